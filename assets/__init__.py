@@ -1,0 +1,1 @@
+"""Example scenarios, sensor networks and the bundled minefield."""

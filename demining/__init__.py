@@ -1,0 +1,1 @@
+"""Ground-penetrating radar routes over suspected minefields."""

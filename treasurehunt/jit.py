@@ -1,0 +1,76 @@
+"""Compilation of the hot loops.
+
+Kernels run without numba's reference counting, which would cost more than their arithmetic.
+So they cannot allocate: every array, scratch space too, is made by the caller.
+"""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.types import unliteral
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@functools.cache
+def _version(package: Path) -> str:
+    sources = (path.read_bytes() for path in [Path(__file__), *sorted(package.glob("*.py"))])
+    compiled = b"".join(source for source in sources if b"treasurehunt.jit" in source)
+    return hashlib.sha256(compiled).hexdigest()[:12]
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    jit = numba.njit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
+    compiled = jit(function)
+    if not numba.config.DISABLE_JIT:
+        # numba would compile a function once more for each constant that it is called with.
+        typed = compiled.get_call_template
+        compiled.get_call_template = lambda args, kws: typed([*map(unliteral, args)], kws)
+    return cast(Function, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the result on disk where that is possible."""
+    compiled: Any = _compile(function, nogil=True)
+    if numba.config.DISABLE_JIT:
+        return function
+    # numba notices a change to the function's own file only, not to the files that it calls.
+    package, chosen = Path(inspect.getfile(function)).parent, numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(Path(chosen or package / "__pycache__") / _version(package))
+    with contextlib.suppress(RuntimeError):  # Nowhere is writable.
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = chosen
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return _compile(function, no_cpython_wrapper=True)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small function into each kernel that calls it."""
+    return _compile(function, no_cpython_wrapper=True, forceinline=True)
+
+
+# Kernels draw from numba's own generator, which each seeds on entry; numpy's is left alone.
+@inline
+def reseed(seed: int) -> None:
+    np.random.seed(seed)  # noqa: NPY002
+
+
+@helper
+def uniform() -> float:
+    return np.random.random()  # noqa: NPY002
+
+
+@inline
+def below(count: int) -> int:
+    return int(uniform() * count)

@@ -1,0 +1,1 @@
+"""GIS files and tables in, routes out, and the projection between them."""

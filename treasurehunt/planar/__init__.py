@@ -1,0 +1,1 @@
+"""Hunts in the plane: geometry and graph planning put together."""

@@ -1,0 +1,1 @@
+"""Hunts on graphs, and how they are solved."""

@@ -1,0 +1,196 @@
+"""Ruin and recreate: take out strings of stops around a target, and put in the best views."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treasurehunt.arrays import Ints
+from treasurehunt.jit import below, helper, inline, uniform
+from treasurehunt.planning.distances import Rows, distance, peek, widen
+from treasurehunt.planning.tours import CAP, Prizes, Tours, edit, link, price, prize_of, set_leg
+
+MAX_STRING = 8
+MAX_REMOVED = 16
+MAX_PENDING = 64
+NEAR_STOPS = 5  # around which a target's places are tried
+BLINK = 0.02  # the chance of overlooking a place, so that rebuilding does not always repeat itself
+
+
+class Scratch(NamedTuple):
+    pending: Ints  # targets to put in
+    places: Ints  # nodes after which a stop is tried
+    tried: Ints  # per node: the visit in which it was last a place
+    visit: Ints
+
+    @classmethod
+    def for_tours(cls, t: Tours) -> "Scratch":
+        places = 4 * NEAR_STOPS + 2 * len(t.first) + MAX_REMOVED + 8
+        sizes = MAX_PENDING, places, len(t.cell), 1
+        return cls(*(np.zeros(size, np.int64) for size in sizes))
+
+
+@inline
+def _offer(s: Scratch, count: int, node: int) -> int:
+    if s.tried[node] == s.visit[0]:
+        return count
+    s.tried[node], s.places[count] = s.visit[0], node
+    return count + 1
+
+
+@helper
+def _nearest_node(t: Tours, rows: Rows, stop: int) -> int:
+    """The node on any route that is nearest to a stop far from them all."""
+    while True:
+        best, least = t.first[0], np.inf
+        for robot in range(len(t.first)):
+            node = t.first[robot]
+            while node != t.last[robot]:
+                away = peek(rows, stop + rows.backward, t.cell[node])
+                if away < least:
+                    best, least = node, away
+                node = t.after[node]
+        if least < np.inf or rows.radius[stop + rows.backward] == np.inf:
+            return int(best)
+        widen(rows, stop + rows.backward)
+
+
+@inline
+def _places(t: Tours, p: Prizes, rows: Rows, s: Scratch, target: int, gaps: int) -> tuple[int, int]:
+    """List where the target might fit: how many places are near it, and how many in all."""
+    s.visit[0] += 1
+    count = 0
+    for rank in range(p.near.shape[1]):
+        other = p.near[target, rank]
+        if other < 0 or count >= 2 * NEAR_STOPS - 1:
+            break
+        if t.holder[other] >= 0:
+            count = _offer(s, count, t.holder[other])
+            count = _offer(s, count, t.before[t.holder[other]])
+    if count == 0:
+        node = _nearest_node(t, rows, p.views[p.views_begin[target]])
+        count = _offer(s, count, node)
+        if node < rows.stops:
+            count = _offer(s, count, t.before[node])
+    near = count
+    # Long legs can pass close by with both ends far off: gaps, the ways out and home, and others.
+    for row in range(1, gaps + 1):
+        if t.robot[t.edits[row, 1]] >= 0:
+            count = _offer(s, count, t.edits[row, 1])
+    for robot in range(len(t.first)):
+        count = _offer(s, count, t.first[robot])
+        count = _offer(s, count, t.before[t.last[robot]])
+    anywhere = t.holder[below(len(t.holder))]
+    if anywhere >= 0:
+        count = _offer(s, count, anywhere)
+    return near, count
+
+
+@helper
+def insert(
+    t: Tours, p: Prizes, rows: Rows, s: Scratch, target: int, discount: float, gaps: int
+) -> None:
+    """Add the view of a target that pays best, if one pays when distance is discounted.
+
+    The first `gaps` edits are removals, whose gaps are tried too.
+    """
+    near, count = _places(t, p, rows, s, target, gaps)
+    best, chosen, place, leg_in, leg_out = -np.inf, -1, -1, 0.0, 0.0
+    begin, end = p.views_begin[target], p.views_begin[target + 1]
+    robot, rate, room = -1, 0.0, 0.0
+    for index in range(begin, end):
+        stop = p.views[index]
+        prize = prize_of(t, p, stop, 0)
+        # What a stop sees besides counts only in part: other stops may well have seen it too.
+        prize = min(prize, p.value[target] + (prize - p.value[target]) * discount)
+        for which in range(count):
+            a = s.places[which]
+            if t.robot[a] != robot:
+                robot = t.robot[a]
+                rate, room = price(t, robot), t.state[CAP] - t.length[robot]
+            limit = t.leg[a] + min(room, prize / (rate * discount), (prize - best) / rate)
+            if which < near or chosen < 0:
+                there = distance(rows, t.cell[a], stop, limit)
+            else:
+                there = peek(rows, t.cell[a], stop)
+            if there > limit or there == np.inf:
+                continue
+            back = distance(rows, t.cell[t.after[a]] + rows.backward, stop, limit - there)
+            if there + back <= limit and back < np.inf and uniform() > BLINK:
+                best = prize - rate * (there + back - t.leg[a])
+                chosen, place, leg_in, leg_out = stop, a, there, back
+    if chosen >= 0:
+        edit(t, p, chosen, place, leg_in, leg_out)
+
+
+@helper
+def drop_if_poor(t: Tours, p: Prizes, rows: Rows, stop: int) -> None:
+    """Remove a stop whose detour costs more than it earns."""
+    if stop >= rows.stops or t.robot[stop] < 0:
+        return
+    a = t.before[stop]
+    worth = prize_of(t, p, stop, 1) / price(t, t.robot[stop])
+    limit = (t.leg[a] + t.leg[stop]) * (1 + 1e-12) - worth
+    if limit >= 0:
+        shortcut = link(t, rows, a, t.after[stop], limit)
+        if shortcut <= limit:
+            edit(t, p, stop, a, shortcut, 0.0)
+
+
+@inline
+def _want(t: Tours, s: Scratch, count: int, target: int) -> int:
+    if t.cover[target] or count == MAX_PENDING:
+        return count
+    s.pending[count] = target
+    return count + 1
+
+
+@inline
+def _ruin(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> int:
+    """Remove strings of stops near a target; returns the number of targets now pending."""
+    pending, quota = 0, 1 + below(1 + below(MAX_REMOVED))
+    for rank in range(-1, p.near.shape[1]):
+        target = centre if rank < 0 else p.near[centre, rank]
+        if target < 0 or quota == 0:
+            break
+        if t.holder[target] < 0:
+            continue
+        size, a = 1 + below(min(quota, MAX_STRING)), t.before[t.holder[target]]
+        for _ in range(below(size)):
+            a = t.before[a] if a < rows.stops else a
+        while size and t.after[a] < rows.stops:
+            stop = t.after[a]
+            edit(t, p, stop, a, t.leg[a] + t.leg[stop], 0.0)
+            for index in range(p.sees_begin[stop], p.sees_begin[stop + 1]):
+                pending = _want(t, s, pending, p.sees[index])
+            size, quota = size - 1, quota - 1
+        set_leg(t, a, min(t.leg[a], link(t, rows, a, t.after[a], t.leg[a])))
+    return pending
+
+
+@helper
+def rebuild(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> None:
+    """Change the routes around a target. The caller commits or undoes the edits."""
+    newcomers, wanted = 0, 1 + below(1 + below(12))
+    for rank in range(-1, p.near.shape[1]):
+        target = centre if rank < 0 else p.near[centre, rank]
+        if target >= 0 and newcomers < wanted and t.cover[target] == 0 and uniform() < 0.8:
+            s.places[newcomers] = target
+            newcomers += 1
+    pending = _ruin(t, p, rows, s, centre)
+    gaps = t.edits[0, 0]
+    for index in range(newcomers):
+        pending = _want(t, s, pending, s.places[index])
+
+    # A group of targets can pay where none does alone, so be hopeful first and strict afterwards.
+    discount = max(uniform(), 0.01) ** 2
+    for left in range(pending, 0, -1):
+        index = below(left)
+        target, s.pending[index] = s.pending[index], s.pending[left - 1]
+        if t.cover[target] == 0:
+            insert(t, p, rows, s, target, discount, gaps)
+    for row in range(t.edits[0, 0], gaps, -1):
+        stop, a = t.edits[row, 0], t.edits[row, 1]
+        b = t.after[stop]
+        drop_if_poor(t, p, rows, stop)
+        drop_if_poor(t, p, rows, a)
+        drop_if_poor(t, p, rows, b)
