@@ -50,3 +50,12 @@ def least_per_target(sees: sparse.csr_array, per_cell: Floats) -> Floats:
     least = np.full(sees.shape[1], np.inf)
     np.minimum.at(least, sees.indices, np.repeat(per_cell, np.diff(sees.indptr)))
     return least
+
+
+def shortest_walk(hunt: Hunt) -> list[int]:
+    """The cells of a shortest way from the start to the goal, which must be in reach."""
+    _, parent = dijkstra(hunt.arcs, indices=hunt.start, return_predecessors=True)
+    walk = [hunt.goal]
+    while walk[-1] != hunt.start:
+        walk.append(int(parent[walk[-1]]))
+    return walk[::-1]

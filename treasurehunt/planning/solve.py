@@ -48,10 +48,7 @@ def solve(
     deadline = deadline_after(time_limit)
     reach = Reach.of(hunt)
     worth = Worth(hunt, reach)
-    if worth.additive:
-        bound = upper_bound(hunt, reach, worth.prizes)
-    else:
-        bound = worth.ceiling() - hunt.weights.distance * reach.to_goal[hunt.start]
+    bound = _bound(hunt, reach, worth)
 
     if exact.is_tiny(hunt, worth):
         best = exact.optimal_walks(hunt, reach, worth, -np.inf, np.inf)
@@ -75,6 +72,19 @@ def solve(
         return plan
     searcher.keep_going(deadline)
     return _plan(hunt, reach, worth, searcher.walks(), bound, "time limit")
+
+
+def plan_along(hunt: Hunt, walks: Walks) -> Plan:
+    """The plan that follows these routes, given as indices into `hunt.cells`."""
+    reach = Reach.of(hunt)
+    worth = Worth(hunt, reach)
+    return _plan(hunt, reach, worth, walks, _bound(hunt, reach, worth), "converged")
+
+
+def _bound(hunt: Hunt, reach: Reach, worth: Worth) -> float:
+    if worth.additive:
+        return upper_bound(hunt, reach, worth.prizes)
+    return worth.ceiling() - hunt.weights.distance * float(reach.to_goal[hunt.start])
 
 
 def _plan(
