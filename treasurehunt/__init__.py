@@ -3,13 +3,71 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+_HOMES = {
+    "drawing": ["draw_plan"],
+    "errors": ["InputError", "NoRouteError"],
+    "geometry.cells": ["Cells", "channel_poses", "decompose"],
+    "geometry.cspace": ["c_free", "c_obstacles", "c_targets"],
+    "geometry.shorten": ["shorten"],
+    "geometry.verify": ["PathError", "verify"],
+    "geometry.world": ["Robot", "World"],
+    "information.sensor": ["SensorModel"],
+    "model_file": ["load_model", "load_network", "save_model"],
+    "planar.planner": ["plan", "roadmap"],
+    "planar.scenario": ["PlanarPlan", "PlanarRoute", "Scenario"],
+    "planning.benefit": ["AdditiveBenefit", "Benefit", "Look"],
+    "planning.hunt": ["Hunt", "Weights"],
+    "planning.plan": ["Measurement", "Plan", "Route", "Skipped"],
+    "planning.solve": ["solve"],
+    "scenario_file": ["load_scenario", "plan_document", "scenario_document"],
+}
+
 if TYPE_CHECKING:
-    from treasurehunt.api import *  # noqa: F403
+    from treasurehunt.drawing import draw_plan as draw_plan
+    from treasurehunt.errors import InputError as InputError
+    from treasurehunt.errors import NoRouteError as NoRouteError
+    from treasurehunt.geometry.cells import Cells as Cells
+    from treasurehunt.geometry.cells import channel_poses as channel_poses
+    from treasurehunt.geometry.cells import decompose as decompose
+    from treasurehunt.geometry.cspace import c_free as c_free
+    from treasurehunt.geometry.cspace import c_obstacles as c_obstacles
+    from treasurehunt.geometry.cspace import c_targets as c_targets
+    from treasurehunt.geometry.shorten import shorten as shorten
+    from treasurehunt.geometry.verify import PathError as PathError
+    from treasurehunt.geometry.verify import verify as verify
+    from treasurehunt.geometry.world import Robot as Robot
+    from treasurehunt.geometry.world import World as World
+    from treasurehunt.information.sensor import SensorModel as SensorModel
+    from treasurehunt.model_file import load_model as load_model
+    from treasurehunt.model_file import load_network as load_network
+    from treasurehunt.model_file import save_model as save_model
+    from treasurehunt.planar.planner import plan as plan
+    from treasurehunt.planar.planner import roadmap as roadmap
+    from treasurehunt.planar.scenario import PlanarPlan as PlanarPlan
+    from treasurehunt.planar.scenario import PlanarRoute as PlanarRoute
+    from treasurehunt.planar.scenario import Scenario as Scenario
+    from treasurehunt.planning.benefit import AdditiveBenefit as AdditiveBenefit
+    from treasurehunt.planning.benefit import Benefit as Benefit
+    from treasurehunt.planning.benefit import Look as Look
+    from treasurehunt.planning.hunt import Hunt as Hunt
+    from treasurehunt.planning.hunt import Weights as Weights
+    from treasurehunt.planning.plan import Measurement as Measurement
+    from treasurehunt.planning.plan import Plan as Plan
+    from treasurehunt.planning.plan import Route as Route
+    from treasurehunt.planning.plan import Skipped as Skipped
+    from treasurehunt.planning.solve import solve as solve
+    from treasurehunt.scenario_file import load_scenario as load_scenario
+    from treasurehunt.scenario_file import plan_document as plan_document
+    from treasurehunt.scenario_file import scenario_document as scenario_document
 else:
+    __all__ = [name for names in _HOMES.values() for name in names]
 
     def __getattr__(name: str) -> Any:
         """Import a public name on first use, so that commands start at once."""
-        if name not in _HOMES:
-            raise AttributeError(f"module 'treasurehunt' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"treasurehunt.{_HOMES[name]}"), name)
-_HOMES={"Hunt":"planning.hunt","Weights":"planning.hunt","solve":"planning.solve"}
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(importlib.import_module(f"treasurehunt.{home}"), name)
+        raise AttributeError(f"module 'treasurehunt' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,5 +1,6 @@
 """Pictures of worlds and plans."""
 
+import io
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -86,6 +87,12 @@ def draw_plan(
     return figure
 
 
+def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind)
+    return buffer.getvalue()
+
+
 def draw_world(axes: Axes, world: World) -> list[Any]:
     """Draw the workspace and its obstacles; returns their legend entries."""
     fill(axes, [world.workspace], facecolor=GROUND, edgecolor=INK, linewidth=1.4)
@@ -148,9 +155,7 @@ def _draw_targets(
     metres: float,
 ) -> list[Any]:
     world = scenario.world
-    best = dict.fromkeys(world.targets, 0.0)
-    for look in scenario.benefit.looks:
-        best[look.target] = max(best[look.target], scenario.benefit.value(frozenset([look])))
+    best = {name: scenario.best_looks[name][1] for name in world.targets}
     names = [*world.targets, *left_out]
     shapes = np.array([*world.targets.values(), *left_out.values()], object)
     spots = shapely.get_coordinates(shapely.point_on_surface(shapes))

@@ -1,11 +1,13 @@
 """Checking a path against the world's own shapes, with shapely and none of the planner's code."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 
 from treasurehunt.arrays import Floats, Ints, Shapes
 from treasurehunt.geometry.shapes import edges_of, outlines
-from treasurehunt.geometry.world import World
+from treasurehunt.geometry.world import World, to_radians
 
 TOLERANCE = 1e-6  # metres; contact is not overlap
 
@@ -14,8 +16,13 @@ class PathError(ValueError):
     """A path breaks the rules of its world."""
 
 
+def verify(world: World, poses: Sequence[Sequence[float]] | Floats) -> None:
+    """Raise `PathError` unless the robot can follow these poses, in degrees, and stay clear."""
+    verify_path(world, to_radians(poses))
+
+
 def verify_path(world: World, path: Floats) -> None:
-    """Raise `PathError` unless the robot can follow these poses, in radians, and stay clear."""
+    """`verify`, for poses in radians."""
     if not np.isfinite(path).all():
         raise PathError("the path has a pose that is not a number")
     if fault := pose_fault(world, path[0]):
@@ -34,7 +41,7 @@ def pose_fault(world: World, pose: Floats) -> str | None:
         return "the robot is not wholly inside the boundary"
     obstacles = np.array(world.obstacles, object)
     kinds = [(np.array([world.workspace.boundary]), ["the boundary"])]
-    kinds.append((obstacles, [f"obstacle {i + 1}" for i in range(len(obstacles))]))
+    kinds.append((obstacles, list(world.obstacle_names)))
     if not world.robot.overpass:
         kinds.insert(1, (world.target_shapes, [f"target {name}" for name in world.targets]))
     for shapes, names in kinds:

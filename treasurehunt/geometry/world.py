@@ -95,12 +95,14 @@ class World:
     """A workspace with obstacles and named targets, in metres, and the robot that moves in it.
 
     Invalid shapes are repaired. Obstacles and targets may be points and lines too.
+    `obstacle_names` are for messages, which otherwise count the obstacles from 1.
     """
 
     workspace: Geometry
     obstacles: Sequence[Geometry]
     targets: Mapping[Hashable, Geometry]
     robot: Robot
+    obstacle_names: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if len(self.targets) > MAX_TARGETS:
@@ -108,7 +110,8 @@ class World:
         workspace = area_of(shapely.make_valid(_workspace(self.workspace)))
         if workspace.is_empty:
             raise InputError("the workspace encloses no area")
-        obstacles = [checked(shape, f"obstacle {i + 1}") for i, shape in enumerate(self.obstacles)]
+        names = self.obstacle_names or [f"obstacle {i + 1}" for i in range(len(self.obstacles))]
+        obstacles = [checked(*named) for named in zip(self.obstacles, names, strict=True)]
         targets = {name: checked(shape, f"target {name}") for name, shape in self.targets.items()}
         for name, shape in targets.items():
             if shape.is_empty:
@@ -118,6 +121,7 @@ class World:
             raise InputError(f"{vertices:,} vertices are over the limit of {MAX_VERTICES:,}")
         object.__setattr__(self, "workspace", workspace)
         object.__setattr__(self, "obstacles", tuple(obstacles))
+        object.__setattr__(self, "obstacle_names", tuple(names))
         object.__setattr__(self, "targets", targets)
 
     @cached_property

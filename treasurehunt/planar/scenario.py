@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from treasurehunt.arrays import Floats
@@ -55,6 +56,16 @@ class Scenario:
     @property
     def ends(self) -> tuple[Pose, Pose]:
         return self.start, self.start if self.goal is None else self.goal
+
+    @cached_property
+    def best_looks(self) -> dict[Hashable, tuple[Hashable, float]]:
+        """For each target taken alone, the mode with the highest benefit, and that benefit."""
+        best: dict[Hashable, tuple[Hashable, float]] = {}
+        for look in self.benefit.looks:
+            value = self.benefit.value(frozenset([look]))
+            if look.target not in best or value > best[look.target][1]:
+                best[look.target] = look.mode, value
+        return best
 
 
 @dataclass(frozen=True, slots=True, eq=False)

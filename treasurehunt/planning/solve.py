@@ -114,7 +114,7 @@ def _plan(
     distance = sum(route.distance for route in routes)
     benefit = hunt.benefit.value(frozenset(looks.values()))
     profit = hunt.weights.profit(benefit, sum(look.cost for look in looks.values()), distance)
-    bound = profit if bound is None else max(profit, bound - worth.bonus * len(looks))
+    bound = profit if bound is None else max(profit, float(bound - worth.bonus * len(looks)))
     optimal = bound - profit <= 1e-9 * (1 + abs(profit))
     spare = reach.limit * hunt.robots - distance
     skipped = {

@@ -1,0 +1,202 @@
+"""A site as its files describe it, in local metres."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import shapely
+from shapely import Geometry
+
+from demining.evidence import MAX_SIZE_CM, Observations, columns_of, observe
+from treasurehunt import InputError
+from treasurehunt.arrays import Shapes
+from treasurehunt.documents import plain
+from treasurehunt.files import blaming
+from treasurehunt.geometry.shapes import area_of, parts, repaired
+from treasurehunt.geometry.world import MAX_TARGETS
+from treasurehunt.maps.features import Feature
+from treasurehunt.maps.frame import LocalFrame
+from treasurehunt.maps.sources import Source
+
+MAX_WIDTH = 50_000  # metres
+FAR = 10_000  # metres; a file with nothing nearer than this is of some other place
+NEARLY_CLOSED = 0.1  # of a line's length: a smaller gap between its ends makes it an outline
+ROLES = {"boundary", "obstacles", "targets"}
+ID_COLUMNS = ("id", "targetid", "anomalyid", "name", "target", "anomaly", "label", "no", "number")
+
+
+@dataclass(frozen=True)
+class Anomaly:
+    """A target. `shape` is a point, unless the file gives its outline."""
+
+    name: str
+    shape: Geometry
+    observed: Observations
+
+    @property
+    def centre(self) -> shapely.Point:
+        centre = self.shape.centroid
+        return centre if self.shape.intersects(centre) else self.shape.point_on_surface()
+
+
+@dataclass(frozen=True)
+class Site:
+    """`obstacles` are named by where they stand in their files. `notes` tell how files were read."""
+
+    frame: LocalFrame
+    boundary: Geometry
+    obstacles: dict[str, Geometry]
+    anomalies: list[Anomaly]
+    notes: list[str]
+
+    def locate(self, longitude: float, latitude: float) -> shapely.Point:
+        """A typed position in metres."""
+        point = shapely.Point(longitude, latitude)
+        _check_place(np.array([point]), self.frame, self.boundary, "it")
+        return self.frame.to_metres(point)
+
+
+def read_site(
+    boundary: str | Path,
+    targets: str | Path,
+    obstacles: Sequence[str | Path] = (),
+    crs: str | None = None,
+) -> Site:
+    """Read a site's files. `crs` is the coordinate system of those that declare none."""
+
+    def read(name: str | Path, role: str) -> list[Feature]:
+        return Source.named(name).read(role, ROLES - {role}, crs, merge=role == "obstacles")
+
+    features = [feature for feature in read(boundary, "boundary") if not feature.shape.is_empty]
+    with blaming(boundary):
+        if not features:
+            raise InputError("there is no shape in this file")
+        frame = LocalFrame.around(_shapes(features))
+        area = _enclosed(features, frame)
+
+    solids, notes = {}, []
+    for name in obstacles:
+        features = read(name, "obstacles")
+        with blaming(name):
+            _check_place(_shapes(features), frame, area, "every obstacle")
+        shapes = frame.to_metres(_shapes(features))
+        for index in np.sort(shapely.STRtree(shapes).query(area, "dwithin", 0.3 * area.length)):
+            label = f"{Path(name).name}, {features[index].place}"
+            solids[label] = _filled(repaired(shapes[index]), area)
+        if empty := [feature.place for feature in features if feature.shape.is_empty]:
+            notes.append(f"{Path(name).name} has no shape for {'; '.join(empty[:5])}.")
+
+    features = read(targets, "targets")
+    if Source.named(targets).path.suffix.lower() == ".gpx":  # It may hold the walk there too.
+        features = [f for f in features if f.shape.geom_type == "Point"] or features
+    with blaming(targets):
+        _check_place(_shapes(features), frame, area, "every target")
+        anomalies, used = _anomalies(features, frame), columns_of(features)
+    columns = dict.fromkeys(column for feature in features for column in feature.values)
+    unused = [name for name in columns if name not in used and name != _id_column(features)]
+    notes.append(f"Evidence: {', '.join(used) or 'none'}.")
+    if unused:
+        notes[-1] += f" Columns not used: {', '.join(unused)}."
+    return Site(frame, area, solids, anomalies, notes)
+
+
+def _shapes(features: list[Feature]) -> Shapes:
+    return np.array([feature.shape for feature in features], object)
+
+
+def _enclosed(features: list[Feature], frame: LocalFrame) -> Geometry:
+    """The file's polygons or, failing those, what its lines or its points go round."""
+    pieces, owner = parts(frame.to_metres(_shapes(features)))
+    width = np.ptp(shapely.get_coordinates(pieces), axis=0).max()
+    if width > MAX_WIDTH:
+        raise InputError(f"the site is {width / 1000:,.0f} km wide; the limit is {MAX_WIDTH // 1000} km")
+    dimension = shapely.get_dimensions(pieces)
+    pieces, owner = pieces[dimension == dimension.max()], owner[dimension == dimension.max()]
+    if dimension.max() == 1 and all(map(_is_outline, pieces)):
+        pieces = np.array([shapely.Polygon(line.coords) for line in pieces])
+    elif dimension.max() < 2:
+        if dimension.max() == 1:
+            pieces = shapely.line_merge(shapely.multilinestrings(pieces))
+        corners = shapely.get_coordinates(pieces)
+        if len(corners) < 3 or not shapely.Polygon(corners).is_valid:
+            raise InputError("there is no polygon, and the lines or points do not go round an area")
+        return shapely.Polygon(corners)
+    areas = np.array([area_of(shapely.make_valid(piece)) for piece in pieces])
+    for outer, inner in shapely.STRtree(areas).query(areas, "contains_properly").T:
+        raise InputError(
+            f"{features[owner[inner]].place} lies inside {features[owner[outer]].place}; if it is "
+            "to be kept out of, make it a hole or an obstacle, and otherwise remove it"
+        )
+    area = shapely.union_all(areas)
+    if area.is_empty:
+        raise InputError("the boundary encloses no area")
+    return area
+
+
+def _is_outline(line: shapely.LineString) -> bool:
+    ends = shapely.points([line.coords[0], line.coords[-1]])
+    return bool(len(line.coords) > 3 and ends[0].distance(ends[1]) <= NEARLY_CLOSED * line.length)
+
+
+def _filled(obstacle: Geometry, site: Geometry) -> Geometry:
+    """A walk round a pond stands for the pond, but a fence round the site not for the site."""
+    if obstacle.geom_type in ("Point", "Polygon", "MultiPolygon"):
+        return obstacle
+    pieces, _ = parts([obstacle])
+    lines = [piece for piece in pieces if piece.geom_type == "LineString" and _is_outline(piece)]
+    areas = [repaired(shapely.Polygon(line.coords)) for line in lines]
+    areas = [area for area in areas if (area & site).area < 0.9 * site.area]
+    return shapely.union_all([obstacle, *areas]) if areas else obstacle
+
+
+def _check_place(shapes: Shapes, frame: LocalFrame, area: Geometry, subject: str) -> None:
+    """Refuse shapes that are all somewhere else, since their file would silently do nothing."""
+    shapes = shapes[~shapely.is_empty(shapes)]
+    if not len(shapes):
+        return
+    away = shapely.distance(frame.to_metres(shapes), area).min()
+    if away <= FAR / 10:
+        return
+    swapped = shapely.transform(shapes, lambda points: np.clip(points[:, ::-1], [-360, -90], [360, 90]))
+    if shapely.distance(frame.to_metres(swapped), area).min() <= FAR / 100:
+        raise InputError("latitude and longitude seem to be swapped, here or in the boundary")
+    if away > FAR:
+        raise InputError(
+            f"{subject} is {away / 1000:,.0f} km or more from the boundary; is this the right "
+            "place, in the right coordinate system?"
+        )
+
+
+def _id_column(features: list[Feature]) -> str | None:
+    columns = {plain(name): name for feature in features for name in feature.values}
+    return next((columns[name] for name in ID_COLUMNS if name in columns), None)
+
+
+def _anomalies(features: list[Feature], frame: LocalFrame) -> list[Anomaly]:
+    if not features:
+        raise InputError("there is no target in this file")
+    if len(features) > MAX_TARGETS:
+        raise InputError(f"{len(features):,} targets are over the limit of {MAX_TARGETS:,}")
+    column, anomalies = _id_column(features) or "", []
+    names = [feature.values.get(column, "") for feature in features]
+    places: dict[str, str] = {}
+    shapes = frame.to_metres(_shapes(features))
+    for index, (feature, observed) in enumerate(zip(features, observe(features), strict=True)):
+        pieces = shapely.get_parts(shapes[index]) if shapes[index].geom_type == "MultiPoint" else []
+        for part, shape in enumerate(pieces if len(pieces) > 1 else [shapes[index]]):
+            name = (names[index] or f"#{index + 1}") + (f".{part + 1}" if len(pieces) > 1 else "")
+            if shape.is_empty:
+                raise InputError(f"{feature.place}: the position is missing")
+            if 2 * shapely.minimum_bounding_radius(shape) > MAX_SIZE_CM / 100:
+                raise InputError(
+                    f"{feature.place}: a target must be a point, or a shape of at most "
+                    f"{MAX_SIZE_CM // 100} m across"
+                )
+            if name in places and plain(column).endswith("id"):
+                raise InputError(f'{feature.place}: the id "{name}" is also that of {places[name]}')
+            if name in places:  # Names, unlike ids, often repeat: "Untitled Placemark".
+                name = f"{name} #{index + 1}"
+            places[name] = feature.place
+            anomalies.append(Anomaly(name, repaired(shape), observed))
+    return anomalies

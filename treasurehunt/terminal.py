@@ -1,0 +1,89 @@
+"""What all the commands share: common options, progress, and exit statuses."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from treasurehunt.errors import InputError, NoRouteError
+from treasurehunt.progress import Progress, silent
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
+TimeLimit = Annotated[
+    float | None,
+    typer.Option(min=0, metavar="SECONDS", help="Stop improving the routes after this long."),
+]
+Effort = Annotated[
+    float, typer.Option(min=0, max=1000, help="Search this many times as long as usual.")
+]
+
+
+def make_app(summary: str) -> typer.Typer:
+    """A command with subcommands."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback(help=summary)(lambda: None)
+    return app
+
+
+@contextlib.contextmanager
+def reporting() -> Iterator[Progress]:
+    """Show progress on a terminal, and turn expected errors into a message and an exit status."""
+    try:
+        with _spinner() if sys.stderr.isatty() else contextlib.nullcontext(silent) as progress:
+            yield progress
+    except InputError as error:
+        _stop(f"Error: {error}", 2)
+    except OSError as error:
+        _stop(f"Error: {error.filename or 'cannot write'}: {error.strerror or error}", 2)
+    except NoRouteError as error:
+        _stop(f"No route: {error}", 3)
+
+
+def _stop(message: str, status: int) -> None:
+    typer.echo(message, err=True)
+    raise typer.Exit(status)
+
+
+@contextlib.contextmanager
+def _spinner() -> Iterator[Progress]:
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    with console.status("Starting") as status:
+        from numba.core import event
+
+        class Compiling(event.Listener):  # type: ignore[misc]
+            told = False
+
+            def on_start(self, _: Any) -> None:
+                if not self.told:
+                    console.print("Compiling the planner: about half a minute, this once.")
+                self.told = True
+
+            def on_end(self, _: Any) -> None:
+                pass
+
+        with event.install_listener("numba:compile", Compiling()):
+            yield status.update
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def not_measured(reasons: dict[Any, str]) -> list[str]:
+    """A line for each reason, with the first few targets that it applies to."""
+    lines = []
+    for reason in dict.fromkeys(reasons.values()):
+        names = [str(name) for name, why in reasons.items() if why == reason]
+        more = f" and {len(names) - 6:,} more" if len(names) > 6 else ""
+        lines.append(f"Not measured ({reason}): {', '.join(names[:6])}{more}")
+    return lines
