@@ -1,5 +1,6 @@
 """How long-running steps report what they are doing, and how they share out their time."""
 
+import itertools
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -21,11 +22,11 @@ def time_left(deadline: float, share: float = 1.0) -> float | None:
     return None if deadline == math.inf else share * max(deadline - time.perf_counter(), 0.0)
 
 
-def paced(steps: int, batch: int, deadline: float) -> Iterator[float]:
+def paced(steps: float, batch: int, deadline: float) -> Iterator[float]:
     """Yield the share of the work done before each batch: by steps or, if further on, by time."""
     began = time.perf_counter()
-    for done in range(0, steps, batch):
+    for done in itertools.count(0, batch):
         now = time.perf_counter()
-        if now >= deadline:
+        if done >= steps or now >= deadline:
             return
         yield max(done / steps, (now - began) / (deadline - began))

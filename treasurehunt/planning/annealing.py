@@ -10,7 +10,7 @@ from treasurehunt.planning import tours
 from treasurehunt.planning.distances import Dijkstra, Rows, explore, forget
 from treasurehunt.planning.rebuild import Scratch, drop_if_poor, insert, rebuild
 from treasurehunt.planning.reorder import reorder
-from treasurehunt.planning.tours import BEST, BUDGET, PRICE, PRIZE, TOLL, Prizes, Tours
+from treasurehunt.planning.tours import AIM, BEST, BUDGET, PRICE, PRIZE, TOLL, TRUE_PRICE, Prizes, Tours
 
 REORDERS = 6  # per rebuild, each far cheaper
 
@@ -55,7 +55,7 @@ def _record(t: Tours, best: Ints, best_legs: Floats, keep: bool) -> bool:
     """Whether these are the best routes yet within the budget; if so and `keep`, copy them."""
     total = t.state[PRIZE]
     for robot in range(len(t.length)):
-        total -= t.state[PRICE] * t.length[robot]
+        total -= t.state[TRUE_PRICE] * t.length[robot]
         if t.length[robot] > t.state[BUDGET]:
             return False
     if total <= t.state[BEST] + 1e-15 * abs(total):
@@ -109,7 +109,7 @@ def anneal(
             tours.commit(t)
         else:
             tours.undo(t, p)
-        for _ in range(REORDERS):
+        for _ in range(int(t.state[12])):
             stop = t.holder[below(targets)]
             if stop >= 0:
                 drop_if_poor(t, p, rows, stop)
@@ -124,6 +124,6 @@ def anneal(
         for robot in range(len(t.length)):
             longest = max(longest, t.length[robot])
         if t.state[TOLL] > 0:
-            toll = t.state[TOLL] * (1 + toll_step if longest > t.state[BUDGET] else 1 - toll_step)
+            toll = t.state[TOLL] * (1 + toll_step if longest > t.state[AIM] else 1 - toll_step)
             t.state[TOLL] = max(toll, 1e-3 * t.state[PRICE])
     _record(t, best, best_legs, True)

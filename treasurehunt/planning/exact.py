@@ -15,7 +15,16 @@ MAX_TEAM_TARGETS = 12
 
 def is_tiny(hunt: Hunt, worth: Worth) -> bool:
     """Whether the whole tree is quicker to grow than a first plan is to search for."""
-    return bool(hunt.arcs.nnz << len(worth.wanted) <= 100_000)
+    return may_be_provable(hunt, worth) and hunt.arcs.nnz << len(worth.wanted) <= 100_000
+
+
+def may_be_provable(hunt: Hunt, worth: Worth) -> bool:
+    targets, simple = len(worth.wanted), worth.additive and hunt.robots == 1
+    return (
+        targets <= (labels.MAX_TARGETS if simple else MAX_TEAM_TARGETS)
+        and len(hunt.cells) * targets <= MAX_CELLS_BY_TARGETS
+        and worth.exact_for(worth.wanted)
+    )
 
 
 def optimal_walks(
@@ -27,12 +36,6 @@ def optimal_walks(
     """
     targets, price = worth.wanted, hunt.weights.distance
     simple = worth.additive and hunt.robots == 1
-    if (
-        len(targets) > (labels.MAX_TARGETS if simple else MAX_TEAM_TARGETS)
-        or len(hunt.cells) * len(targets) > MAX_CELLS_BY_TARGETS
-        or not worth.exact_for(targets)
-    ):
-        return None
     rules: list[labels.Rule] = [labels.WithinBudget(reach), labels.Equivalence()]
     if simple and len(targets):
         rules.append(labels.ProfitBound(hunt, reach, targets, worth.prizes, floor))

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treasurehunt.arrays import Ints
+from treasurehunt.arrays import Floats, Ints
 from treasurehunt.jit import below, helper, inline, uniform
 from treasurehunt.planning.distances import Rows, distance, peek, widen
 from treasurehunt.planning.tours import CAP, Prizes, Tours, edit, link, price, prize_of, set_leg
 
 MAX_STRING = 8
-MAX_REMOVED = 16
+MAX_REMOVED = 40
 MAX_PENDING = 64
-NEAR_STOPS = 5  # around which a target's places are tried
+NEAR_STOPS = 10  # around which a target's places are tried
 BLINK = 0.02  # the chance of overlooking a place, so that rebuilding does not always repeat itself
 
 
@@ -21,12 +21,13 @@ class Scratch(NamedTuple):
     places: Ints  # nodes after which a stop is tried
     tried: Ints  # per node: the visit in which it was last a place
     visit: Ints
+    costs: Floats  # of the best places
 
     @classmethod
     def for_tours(cls, t: Tours) -> "Scratch":
         places = 4 * NEAR_STOPS + 2 * len(t.first) + MAX_REMOVED + 8
         sizes = MAX_PENDING, places, len(t.cell), 1
-        return cls(*(np.zeros(size, np.int64) for size in sizes))
+        return cls(*(np.zeros(size, np.int64) for size in sizes), np.zeros(places))
 
 
 @inline
@@ -37,7 +38,7 @@ def _offer(s: Scratch, count: int, node: int) -> int:
     return count + 1
 
 
-@helper
+@inline
 def _nearest_node(t: Tours, rows: Rows, stop: int) -> int:
     """The node on any route that is nearest to a stop far from them all."""
     while True:
@@ -61,7 +62,7 @@ def _places(t: Tours, p: Prizes, rows: Rows, s: Scratch, target: int, gaps: int)
     count = 0
     for rank in range(p.near.shape[1]):
         other = p.near[target, rank]
-        if other < 0 or count >= 2 * NEAR_STOPS - 1:
+        if other < 0 or count >= 2 * t.state[14] - 1:
             break
         if t.holder[other] >= 0:
             count = _offer(s, count, t.holder[other])
@@ -85,7 +86,18 @@ def _places(t: Tours, p: Prizes, rows: Rows, s: Scratch, target: int, gaps: int)
     return near, count
 
 
-@helper
+@inline
+def _detour(t: Tours, rows: Rows, a: int, stop: int, limit: float, sure: bool) -> float:
+    """What visiting a stop after `a` adds. Unless `sure`, only distances at hand are used."""
+    limit += t.leg[a]
+    there = distance(rows, t.cell[a], stop, limit if sure else -1.0)
+    if there > limit or there == np.inf:
+        return np.inf
+    back = distance(rows, t.cell[t.after[a]] + rows.backward, stop, limit - there)
+    return float(there + back - t.leg[a])
+
+
+@inline
 def insert(
     t: Tours, p: Prizes, rows: Rows, s: Scratch, target: int, discount: float, gaps: int
 ) -> None:
@@ -94,35 +106,46 @@ def insert(
     The first `gaps` edits are removals, whose gaps are tried too.
     """
     near, count = _places(t, p, rows, s, target, gaps)
-    best, chosen, place, leg_in, leg_out = -np.inf, -1, -1, 0.0, 0.0
     begin, end = p.views_begin[target], p.views_begin[target + 1]
+    # Rank the places by one view, and try the others at the best few only.
+    probe, least, kept = p.views[begin + below(end - begin)], np.inf, 0
+    shortlist = 1 if end - begin == 1 else int(t.state[9])
     robot, rate, room = -1, 0.0, 0.0
-    for index in range(begin, end):
-        stop = p.views[index]
-        prize = prize_of(t, p, stop, 0)
-        # What a stop sees besides counts only in part: other stops may well have seen it too.
-        prize = min(prize, p.value[target] + (prize - p.value[target]) * discount)
-        for which in range(count):
-            a = s.places[which]
-            if t.robot[a] != robot:
-                robot = t.robot[a]
-                rate, room = price(t, robot), t.state[CAP] - t.length[robot]
-            limit = t.leg[a] + min(room, prize / (rate * discount), (prize - best) / rate)
-            if which < near or chosen < 0:
-                there = distance(rows, t.cell[a], stop, limit)
-            else:
-                there = peek(rows, t.cell[a], stop)
-            if there > limit or there == np.inf:
+    for which in range(count):
+        a = s.places[which]
+        if t.robot[a] != robot:
+            robot = t.robot[a]
+            rate, room = price(t, robot), t.state[CAP] - t.length[robot]
+        detour = _detour(t, rows, a, probe, least / rate, which < near)
+        cost = rate * (detour if detour <= room else detour + 1e3 * (detour - room))
+        if cost < np.inf and (kept < shortlist or cost < s.costs[kept - 1]) and uniform() > BLINK:
+            at = min(kept, shortlist - 1)
+            while at > 0 and s.costs[at - 1] > cost:
+                s.costs[at], s.places[at] = s.costs[at - 1], s.places[at - 1]
+                at -= 1
+            s.costs[at], s.places[at], kept = cost, a, min(kept + 1, shortlist)
+            least = s.costs[0]
+
+    best, chosen, place, leg_in, leg_out = -np.inf, -1, -1, 0.0, 0.0
+    for which in range(kept):
+        a = s.places[which]
+        out, home = t.cell[a], t.cell[t.after[a]] + rows.backward
+        rate, room = price(t, t.robot[a]), t.state[CAP] - t.length[t.robot[a]]
+        for index in range(begin, end):
+            stop = p.views[index]
+            there, back = peek(rows, out, stop), peek(rows, home, stop)
+            detour = there + back - t.leg[a]
+            if detour > room or p.most[stop] - rate * detour <= best:
                 continue
-            back = distance(rows, t.cell[t.after[a]] + rows.backward, stop, limit - there)
-            if there + back <= limit and back < np.inf and uniform() > BLINK:
-                best = prize - rate * (there + back - t.leg[a])
-                chosen, place, leg_in, leg_out = stop, a, there, back
+            # What a stop sees besides counts only in part: others may well have seen it too.
+            prize = p.value[target] + (prize_of(t, p, stop, 0) - p.value[target]) * discount
+            if prize - rate * detour > best and prize > discount * rate * detour:
+                best, chosen, place, leg_in, leg_out = prize - rate * detour, stop, a, there, back
     if chosen >= 0:
         edit(t, p, chosen, place, leg_in, leg_out)
 
 
-@helper
+@inline
 def drop_if_poor(t: Tours, p: Prizes, rows: Rows, stop: int) -> None:
     """Remove a stop whose detour costs more than it earns."""
     if stop >= rows.stops or t.robot[stop] < 0:
@@ -147,14 +170,14 @@ def _want(t: Tours, s: Scratch, count: int, target: int) -> int:
 @inline
 def _ruin(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> int:
     """Remove strings of stops near a target; returns the number of targets now pending."""
-    pending, quota = 0, 1 + below(1 + below(MAX_REMOVED))
+    pending, quota = 0, 1 + below(1 + below(int(t.state[10])))
     for rank in range(-1, p.near.shape[1]):
         target = centre if rank < 0 else p.near[centre, rank]
         if target < 0 or quota == 0:
             break
         if t.holder[target] < 0:
             continue
-        size, a = 1 + below(min(quota, MAX_STRING)), t.before[t.holder[target]]
+        size, a = 1 + below(min(quota, int(t.state[11]))), t.before[t.holder[target]]
         for _ in range(below(size)):
             a = t.before[a] if a < rows.stops else a
         while size and t.after[a] < rows.stops:
@@ -167,10 +190,10 @@ def _ruin(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> int:
     return pending
 
 
-@helper
+@inline
 def rebuild(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> None:
     """Change the routes around a target. The caller commits or undoes the edits."""
-    newcomers, wanted = 0, 1 + below(1 + below(12))
+    newcomers, wanted = 0, 1 + below(1 + below(int(t.state[13])))
     for rank in range(-1, p.near.shape[1]):
         target = centre if rank < 0 else p.near[centre, rank]
         if target >= 0 and newcomers < wanted and t.cover[target] == 0 and uniform() < 0.8:

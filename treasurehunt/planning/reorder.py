@@ -33,7 +33,7 @@ def _near_node(t: Tours, p: Prizes, rows: Rows, node: int) -> int:
     return -1 if other < 0 else int(t.holder[other])
 
 
-@helper
+@inline
 def _reverse(t: Tours, rows: Rows, a: int, c: int, allowance: float) -> None:
     """Turn round the stops after `a` up to `c`, or after `c` up to `a` (2-opt)."""
     robot = t.robot[a]
@@ -68,7 +68,7 @@ def _reverse(t: Tours, rows: Rows, a: int, c: int, allowance: float) -> None:
     t.length[robot] += change
 
 
-@helper
+@inline
 def _shift(t: Tours, rows: Rows, a: int, e: int, c: int, allowance: float) -> None:
     """Move the stops after `a` up to `e`, unturned, to after `c` (or-opt of any length)."""
     robot, other = t.robot[a], t.robot[c]
@@ -104,7 +104,7 @@ def _shift(t: Tours, rows: Rows, a: int, e: int, c: int, allowance: float) -> No
         t.robot[b], b = other, t.after[b]
 
 
-@helper
+@inline
 def _swap_tails(t: Tours, rows: Rows, a: int, c: int, allowance: float) -> None:
     """Let two robots finish each other's routes after `a` and `c`."""
     one, two, b, d = t.robot[a], t.robot[c], t.after[a], t.after[c]
@@ -132,7 +132,7 @@ def _swap_tails(t: Tours, rows: Rows, a: int, c: int, allowance: float) -> None:
         t.robot[d], d = one, t.after[d]
 
 
-@helper
+@inline
 def reorder(t: Tours, p: Prizes, rows: Rows, stop: int, allowance: float) -> None:
     """Try one random move that makes a stop the neighbour of another nearby."""
     near = _near_node(t, p, rows, stop)

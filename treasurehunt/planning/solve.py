@@ -1,5 +1,6 @@
 """Solving a hunt: exactly where it is small, by local search where it is not."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Literal
@@ -23,7 +24,7 @@ def solve(
     *,
     seed: int = 0,
     time_limit: float | None = None,
-    effort: float = 1.0,
+    effort: float | None = None,
     initial: Walks = (),
     prove: bool = True,
 ) -> Plan:
@@ -37,7 +38,8 @@ def solve(
         Seconds to search for, unless the optimum is proven sooner. Compiling is not counted.
         Without one, the search stops by itself.
     effort
-        Scales how long the search runs when it stops by itself.
+        Scales how long the search runs before it stops by itself: 1 by default or, with a time
+        limit, without end.
     initial
         Routes to improve on, as indices into `hunt.cells`.
     prove
@@ -46,6 +48,7 @@ def solve(
     if time_limit is not None:
         non_negative(time_limit, "the time limit")
     deadline = deadline_after(time_limit)
+    use_all_time, effort = effort is None, 1.0 if effort is None else effort
     reach = Reach.of(hunt)
     worth = Worth(hunt, reach)
     bound = _bound(hunt, reach, worth)
@@ -61,17 +64,19 @@ def solve(
     search.compile_kernels()
     deadline += time.perf_counter() - loading
     searcher = search.Search(hunt, reach, worth.prizes, seed, initial)
-    searcher.anneal(effort, deadline_after(time_left(deadline, 0.8)))
-    plan = _plan(hunt, reach, worth, searcher.walks(), bound, "converged")
-    if prove and not plan.optimal:
+    if prove and exact.may_be_provable(hunt, worth):
+        searcher.run(effort, deadline_after(time_left(deadline, 0.3)))
+        plan = _plan(hunt, reach, worth, searcher.walks(), bound, "converged")
         floor = plan.profit + worth.bonus * (len(hunt.targets) - len(plan.skipped))
-        best = exact.optimal_walks(hunt, reach, worth, floor, deadline)
+        until = deadline_after(time_left(deadline, 0.7))
+        best = None if plan.optimal else exact.optimal_walks(hunt, reach, worth, floor, until)
         if best is not None:
             return _plan(hunt, reach, worth, best, None, "proof")
-    if time_limit is None or plan.optimal:
-        return plan
-    searcher.keep_going(deadline)
-    return _plan(hunt, reach, worth, searcher.walks(), bound, "time limit")
+        if time_limit is None or plan.optimal:
+            return plan
+    searcher.run(effort if time_limit is None or not use_all_time else math.inf, deadline)
+    late = time_limit is not None and (use_all_time or time.perf_counter() > deadline)
+    return _plan(hunt, reach, worth, searcher.walks(), bound, "time limit" if late else "converged")
 
 
 def plan_along(hunt: Hunt, walks: Walks) -> Plan:

@@ -14,21 +14,25 @@ from treasurehunt.planning.distances import Rows, distance
 
 MAX_EDITS = 512
 
-# The fields of `Tours.state`.
+# The fields of `Tours.state`. The first four say how good routes really are.
 PRIZE = 0  # collected so far
-PRICE = 1  # of distance, from the weights
-TOLL = 2  # a further price near the budget, adjusted so that routes hover around it
-SOFTNESS = 3  # the distance over which the toll grows e-fold
-BUDGET = 4
-CAP = 5  # that no route may exceed, even for a while
-BEST = 6  # the score of the best routes within the budget
-FIELDS = 7
+TRUE_PRICE = 1  # of distance
+BUDGET = 2
+BEST = 3  # the score of the best routes within the budget
+# The others steer the search, and change as it cools.
+PRICE = 4
+AIM = 5  # the length that routes should hover around
+TOLL = 6  # a further price at that length, adjusted so that they do
+SOFTNESS = 7  # the distance over which the toll grows e-fold
+CAP = 8  # that no route may exceed, even for a while
+FIELDS = 19
 
 
 class Prizes(NamedTuple):
     """Who sees what, both ways, and each target's nearest others (-1 where there are no more)."""
 
     value: Floats
+    most: Floats  # per stop: the value of all that it sees
     sees_begin: Ints
     sees: Ints
     views_begin: Ints
@@ -88,7 +92,7 @@ def cost(t: Tours, length: float) -> float:
     if s[TOLL] == 0:
         return float(s[PRICE] * length)
     return float(
-        s[PRICE] * length + s[TOLL] * s[SOFTNESS] * math.exp((length - s[BUDGET]) / s[SOFTNESS])
+        s[PRICE] * length + s[TOLL] * s[SOFTNESS] * math.exp((length - s[AIM]) / s[SOFTNESS])
     )
 
 
@@ -98,7 +102,7 @@ def price(t: Tours, robot: int) -> float:
     s = t.state
     if s[TOLL] == 0:
         return float(s[PRICE])
-    return float(s[PRICE] + s[TOLL] * math.exp((t.length[robot] - s[BUDGET]) / s[SOFTNESS]))
+    return float(s[PRICE] + s[TOLL] * math.exp((t.length[robot] - s[AIM]) / s[SOFTNESS]))
 
 
 @inline
@@ -125,7 +129,7 @@ def set_leg(t: Tours, node: int, leg: float) -> None:
     t.leg[node] = leg
 
 
-@helper
+@inline
 def _toggle(t: Tours, p: Prizes, stop: int, a: int, leg_in: float, leg_out: float) -> None:
     """Put a stop on the route after `a` or, if it is there, take it off."""
     joining = t.robot[stop] < 0
