@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Records = NDArray[Any]  # of a structured type
 Shapes = NDArray[Any]  # of shapely geometries
 
 

@@ -14,6 +14,7 @@ from treasurehunt.geometry.world import World
 FINEST = 1 / 64  # of the body's radius: no box is split below this width
 TOLLS = np.array([0.02, 1.0, 4.0])  # per metre through a free, a mixed and a doubtful box
 UNDECIDED = 1e9  # the toll for a doubtful box that is too small to split
+SLACK = 3.0  # Channels with up to this times the least toll are refined together.
 NO_VIEW = -1
 
 
@@ -31,11 +32,14 @@ class Channel:
     cut_off: tuple[int, ...] = ()
 
 
-def find_channel(world: World, known: Floats, end: Floats | int, max_boxes: int) -> Channel:
-    """A channel from any of the `known` poses to a pose, or to a view of a target by number."""
+def find_channel(world: World, known: Floats, end: Floats | int, max_work: int) -> Channel:
+    """A channel from any of the `known` poses to a pose, or to a view of a target by number.
+
+    `max_work` limits the number of boxes searched, summed over the rounds of splitting.
+    """
     target = end if isinstance(end, int) else -1
     boxes = Boxes(world, known if isinstance(end, int) else np.r_[known, [end]])
-    view = np.array([PERHAPS])
+    view, work = np.array([PERHAPS]), 0
     while True:
         widths = boxes.widths()
         size = widths.max(axis=1)
@@ -61,14 +65,21 @@ def find_channel(world: World, known: Floats, end: Floats | int, max_boxes: int)
         unsure = coarse & (boxes.state != FREE)
         if not unsure[channel].any() and not unseen[channel[0]]:
             return Channel(_poses(boxes, np.array(channel[::-1])))
-        if len(boxes) > max_boxes:
+        work += len(boxes) + 500
+        if work > max_work:
             return Channel(np.zeros((0, 3)))
 
-        inward, _ = _spread(graph, ends, entry)
-        likely = outward + inward - toll <= 1.25 * best
+        inward, child = _spread(graph, ends, entry)
+        likely = outward + inward - toll <= SLACK * best
+        # Only boxes on a way through count, not those that are a step aside from one and back.
+        own = np.arange(len(boxes))
+        likely &= (parent[child.clip(0)[:-1]] == own) | (child[parent.clip(0)[:-1]] == own)
+        likely[channel] = True
         chosen = likely & unsure
-        worth_a_look = ends[(total <= 1.25 * best) & coarse[ends] & unseen[ends]]
+        worth_a_look = ends[(total <= SLACK * best) & coarse[ends] & unseen[ends]]
         chosen[worth_a_look] = True
+        # The largest box is the likeliest to hide a wall, which would make the rest moot.
+        chosen &= size > 0.7 * size[channel][chosen[channel]].max()
         origin = boxes.split(chosen, widths.argmax(axis=1))
         view = view[origin]
         if target >= 0:

@@ -10,16 +10,44 @@ from treasurehunt.arrays import Floats, Ints
 from treasurehunt.geometry.boxtree import next_leaf
 from treasurehunt.geometry.collision import body_room, in_solid, point_room
 from treasurehunt.geometry.layout import Sights, Solids
-from treasurehunt.geometry.segments import ends, norm, signed_gap, to_robot, to_world
+from treasurehunt.geometry.segments import Point, ends, norm, side, signed_gap, to_robot, to_world
 from treasurehunt.geometry.sight import view_gap
 from treasurehunt.geometry.steering import pose_at
 from treasurehunt.geometry.world import Pose
-from treasurehunt.jit import helper, kernel
+from treasurehunt.jit import helper, inline, kernel
 
 # A box is free or blocked throughout, or mixed: with a free centre, or with a doubtful one.
 FREE, MIXED, DOUBTFUL, BLOCKED = range(4)
 # A target is seen from perhaps some of a box's poses, from its centre, or from all.
 PERHAPS, FROM_CENTRE, FROM_ALL = range(3)
+
+
+@inline
+def _straddles(p: Point, q: Point, p_sway: float, q_sway: float, a: Point, b: Point) -> bool:
+    """Whether `p` and `q` stay on opposite sides of the line a-b, however they sway."""
+    p_side, q_side, length = side(p, a, b), side(q, a, b), norm(b[0] - a[0], b[1] - a[1])
+    return p_side * q_side < 0 and abs(p_side) > p_sway * length and abs(q_side) > q_sway * length
+
+
+@helper
+def _pierced(s: Solids, pose: Pose, shift: float, swing: float) -> bool:
+    """Whether a solid has a vertex in the body, or an edge across one of its, throughout."""
+    x, y, cos, sin, leaf = pose[0], pose[1], math.cos(pose[2]), math.sin(pose[2]), 0
+    while True:
+        leaf = next_leaf(s.tree, leaf, x, y, x, y, s.radius)
+        if not leaf:
+            return False
+        for row in range(s.tree.begin[leaf], s.tree.begin[leaf + 1]):
+            p, q = ends(s.edges, row)
+            p, q = to_robot(p, x, y, cos, sin), to_robot(q, x, y, cos, sin)
+            p_sway, q_sway = shift + swing * norm(p[0], p[1]), shift + swing * norm(q[0], q[1])
+            if signed_gap(s.body, p) + p_sway < s.clearance:
+                return True
+            for corner in range(len(s.body)):
+                c, d = ends(s.body, corner)
+                c_sway, d_sway = shift + swing * norm(c[0], c[1]), shift + swing * norm(d[0], d[1])
+                if _straddles(c, d, c_sway, d_sway, p, q) and _straddles(p, q, p_sway, q_sway, c, d):
+                    return True
 
 
 @helper
@@ -31,7 +59,7 @@ def _state(s: Solids, discs: Floats, pose: Pose, shift: float, swing: float) -> 
         return FREE
     if room >= need:
         return MIXED
-    if room + sway < s.clearance:
+    if room + sway < s.clearance or _pierced(s, pose, shift, swing):
         return BLOCKED
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for row in range(len(discs)):

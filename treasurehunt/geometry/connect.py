@@ -11,8 +11,9 @@ from treasurehunt.geometry.layout import layout_of
 from treasurehunt.geometry.roadmap import Roadmap, nearest_pairs
 from treasurehunt.geometry.world import World
 
-BOXES_FOR_GOAL = 300_000
-BOXES_FOR_TARGET = 30_000
+WORK_FOR_GOAL = 20_000_000
+WORK_FOR_TARGET = 1_500_000
+MANY = 8  # targets in a room, beyond which they do not each get a search after one has failed
 ANCHORS = 200  # poses of the roadmap that a channel may start from
 
 
@@ -25,7 +26,7 @@ def connect(roadmap: Roadmap, targets: Ints) -> tuple[Roadmap, set[int]]:
     part = _parts(roadmap)
     if part[1] != part[0]:
         anchors = _anchors(roadmap, part == part[0], roadmap.poses[1])
-        channel = find_channel(world, roadmap.poses[anchors], roadmap.poses[1], BOXES_FOR_GOAL)
+        channel = find_channel(world, roadmap.poses[anchors], roadmap.poses[1], WORK_FOR_GOAL)
         if channel.blocked:
             raise NoRouteError("the way to the goal is blocked: no gap is wide enough for the robot")
         roadmap = _with_channels(roadmap, [channel])
@@ -41,20 +42,27 @@ def connect(roadmap: Roadmap, targets: Ints) -> tuple[Roadmap, set[int]]:
     blocked: set[int] = set()
     while True:
         joined, views = part == part[0], roadmap.sees.T.tocsr()
+        rooms = {
+            target: set(part[views[[target]].indices].tolist())
+            for target in targets[(views @ joined)[targets] == 0].tolist()
+        }
         channels, opened = [], set[int]()
-        for target in targets[(views @ joined)[targets] == 0].tolist():
+        for target, own in rooms.items():
             # One channel into a room is likely to serve all its targets, so see to that first.
-            rooms = set(part[views.indices[views.indptr[target] : views.indptr[target + 1]]].tolist())
-            if target in tried or rooms & opened:
+            if target in tried or own & opened:
                 continue
+            fellows = [other for other, theirs in rooms.items() if theirs and theirs <= own]
+            work = min(WORK_FOR_GOAL, WORK_FOR_TARGET * max(1, len(fellows)))
             anchors = _anchors(roadmap, joined, circles[target])
-            channel = find_channel(world, roadmap.poses[anchors], target, BOXES_FOR_TARGET)
+            channel = find_channel(world, roadmap.poses[anchors], target, work)
             tried.update([target, *channel.cut_off])
             if channel.blocked:
                 blocked.update([target, *channel.cut_off])
             elif len(channel.poses):
                 channels.append(channel)
-                opened |= rooms
+                opened |= own
+            elif len(fellows) > MANY:
+                tried.update(fellows)
         if not channels:
             return roadmap, blocked
         roadmap = _with_channels(roadmap, channels)

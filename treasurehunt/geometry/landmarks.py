@@ -63,7 +63,7 @@ def _random_views(world: World, targets: Ints, rng: np.random.Generator) -> tupl
         return np.zeros((0, 3)), np.zeros(0, np.int64)
     tries = 400
     rim = view.buffer(-view.area / view.length / 20).boundary
-    aims = shapely.get_coordinates(shapely.line_interpolate_point(rim, rng.random(tries), True))
+    aims = shapely.get_coordinates(shapely.line_interpolate_point(rim, rng.random(tries), normalized=True))
     headings = rng.uniform(0, 2 * np.pi, tries)
     arms = (aims[:, 0] + 1j * aims[:, 1]) * np.exp(1j * headings)
     begin, end = sights.begin[targets, None], sights.begin[targets + 1, None]

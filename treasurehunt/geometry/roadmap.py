@@ -42,6 +42,11 @@ class Roadmap:
         """A roadmap whose first poses are `ends`, with views of these targets."""
         views, viewed = viewpoints(world, targets, rng)
         ways, along = ways_round(world)
+        # Poses that are close on the ground are put close in memory, which makes searches faster.
+        order = _nearby_together(layout_of(world).sights.circles[viewed])
+        views, viewed = views[order], viewed[order]
+        order = _nearby_together(ways)
+        ways, along = ways[order], np.argsort(order)[along]
         poses = np.r_[ends, views, ways]
         along = along + len(ends) + len(views)
 
@@ -99,6 +104,11 @@ def nearest_pairs(some: Floats, others: Floats, count: int) -> Ints:
     count = min(count, len(others))
     _, near = KDTree(others[:, :2], balanced_tree=False).query(some[:, :2], count)
     return np.c_[np.repeat(np.arange(len(some)), count), near.ravel()]
+
+
+def _nearby_together(places: Floats) -> Ints:
+    order: Ints = KDTree(places[:, :2], balanced_tree=False).indices
+    return order
 
 
 def _between_groups(

@@ -32,7 +32,8 @@ def norm(x: float, y: float) -> float:
 
 
 @inline
-def _side(p: Point, a: Point, b: Point) -> float:
+def side(p: Point, a: Point, b: Point) -> float:
+    """How far `p` is to the left of the line a-b, times that line's length."""
     return (b[0] - a[0]) * (p[1] - a[1]) - (b[1] - a[1]) * (p[0] - a[0])
 
 
@@ -47,7 +48,7 @@ def point_gap2(p: Point, a: Point, b: Point) -> float:
 @inline
 def segment_gap2(p: Point, q: Point, a: Point, b: Point) -> float:
     """The squared distance between two segments."""
-    if (_side(p, a, b) * _side(q, a, b) < 0) & (_side(a, p, q) * _side(b, p, q) < 0):
+    if (side(p, a, b) * side(q, a, b) < 0) & (side(a, p, q) * side(b, p, q) < 0):
         return 0.0
     return min(point_gap2(p, a, b), point_gap2(q, a, b), point_gap2(a, p, q), point_gap2(b, p, q))
 
@@ -59,8 +60,8 @@ def winding(edges: Floats, row: int, p: Point) -> int:
     if edges[row, 4] == 0 or (a[1] <= p[1]) == (b[1] <= p[1]):
         return 0
     if a[1] <= p[1]:
-        return 1 if _side(p, a, b) > 0 else 0
-    return -1 if _side(p, a, b) < 0 else 0
+        return 1 if side(p, a, b) > 0 else 0
+    return -1 if side(p, a, b) < 0 else 0
 
 
 @helper

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -75,6 +76,10 @@ def roadmap(scenario: Scenario, seed: int = 0) -> Roadmap:
     return _Planner(scenario, seed, silent).roadmap
 
 
+def _walks(found: Plan) -> list[list[int]]:
+    return [cast(list[int], list(route.cells)) for route in found.routes]
+
+
 class _Planner:
     def __init__(self, scenario: Scenario, seed: int, progress: Progress) -> None:
         self.scenario, self.world = scenario, scenario.world
@@ -100,21 +105,26 @@ class _Planner:
         """Choose the views and their order on the roadmap."""
         seed = int(self._rng.integers(2**32))
         hunt = self._hunt()
+        if not self._walks:
+            # Choose as if the legs were shortened already. A route that stays over budget is cut
+            # back in the next round.
+            hunt = replace(hunt, arcs=hunt.arcs * E("SHRINK", 0.92))
         found = solve(
             hunt, seed=seed, effort=effort, initial=self._walks, prove=False, time_limit=time_limit
         )
-        self._consider(found)
+        self._walks = _walks(found)
 
     def shorten(self, sweeps: int, last: bool, deadline: float) -> None:
         """Improve the routes off the roadmap, and add them to it."""
         hunt = self._hunt()
         prizes = Worth(hunt, Reach.of(hunt)).prizes
-        assert self._best is not None
+        now = plan_along(hunt, self._walks)
+        self._consider(now)
         price = self.scenario.weights.distance or 1e-9 * prizes.max(initial=1.0)
         appetite = (1.0, 1.0)
-        if self._best.distance > 0.7 * self._budget:
+        if now.distance > 0.7 * self._budget:
             # What shortening saves of a budget is for the best targets, not the first that fit.
-            rate = sum(prizes[self._measured(self._best)]) / max(self._best.distance, 1e-9)
+            rate = sum(prizes[self._measured(now)]) / max(now.distance, 1e-9)
             thrift = min(1.0, price / max(rate, price))
             appetite = (thrift, min(1.0, 30 * thrift) if last else thrift)
         paths = [self.roadmap.poses[walk] for walk in self._walks]
@@ -122,11 +132,13 @@ class _Planner:
             self.world, paths, prizes / price, self._budget * (1 - 1e-9), self._rng, sweeps,
             E("PHOT", 0.15), appetite, deadline,
         )  # fmt: skip
-        walks = self._adopt(paths)
-        self._consider(plan_along(self._hunt(), walks))
+        self._walks = self._adopt(paths)
+        self._consider(plan_along(self._hunt(), self._walks))
 
     def result(self) -> PlanarPlan:
         hunt = self._hunt()
+        assert self._best is not None
+        self._walks = _walks(self._best)
         if len(hunt.targets) <= FEW_TARGETS:
             best = solve(hunt, effort=0, initial=self._walks)
         else:
@@ -159,9 +171,8 @@ class _Planner:
 
         if os.environ.get("V"): print(round(time.perf_counter()%1000,2), len(self.roadmap.poses), self.roadmap.arcs.nnz, found.profit, found.distance, len(found.skipped), len(found.routes[0].cells))
         within = all(route.distance <= self._budget + 1e-9 for route in found.routes)
-        if self._best is None or (within and merit(found) > merit(self._best)):
+        if within and (self._best is None or merit(found) > merit(self._best)):
             self._best = found
-            self._walks = [[int(cell) for cell in route.cells] for route in found.routes]  # type: ignore[call-overload]
 
     def _adopt(self, paths: list[Floats]) -> list[list[int]]:
         """Make linear paths from the start to the goal part of the roadmap."""

@@ -7,7 +7,8 @@ import numpy as np
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.jit import below, helper, kernel, reseed, uniform
 from treasurehunt.planning import tours
-from treasurehunt.planning.distances import Dijkstra, Rows, explore, forget
+from treasurehunt.planning.dijkstra import HEAP, SETTLED, Dijkstra, explore, forget
+from treasurehunt.planning.distances import Rows
 from treasurehunt.planning.rebuild import Scratch, drop_if_poor, insert, rebuild
 from treasurehunt.planning.reorder import reorder
 from treasurehunt.planning.tours import AIM, BEST, BUDGET, PRICE, PRIZE, TOLL, TRUE_PRICE, Prizes, Tours
@@ -24,10 +25,10 @@ def find_near(g: Dijkstra, p: Prizes, radius: float, listed: Ints) -> None:
         listed[target] = target
         while found < p.near.shape[1] and not everything:
             for index in range(views):
-                g.heap[index] = p.views[begin + index]
+                g.lists[HEAP, index] = p.views[begin + index]
             count, everything = explore(g, views, 0, out_to)
             for index in range(count):
-                cell = g.settled[index]
+                cell = g.lists[SETTLED, index]
                 if cell < len(p.sees_begin) - 1:
                     for entry in range(p.sees_begin[cell], p.sees_begin[cell + 1]):
                         if listed[p.sees[entry]] != target and found < p.near.shape[1]:
@@ -38,16 +39,17 @@ def find_near(g: Dijkstra, p: Prizes, radius: float, listed: Ints) -> None:
 
 
 @kernel
-def load(t: Tours, p: Prizes, rows: Rows, robot: int, stops: Ints) -> None:
-    """Give an idle robot these stops, but for those that add nothing."""
-    a = t.first[robot]
-    for stop in stops:
+def load(t: Tours, p: Prizes, robot: int, stops: Ints, legs: Floats) -> None:
+    """Give an idle robot these stops, but for those that add nothing. `legs` has one more."""
+    a, leg = t.first[robot], legs[0]
+    for index, stop in enumerate(stops):
         if tours.prize_of(t, p, stop, 0) > 0:
-            there = tours.link(t, rows, a, stop, np.inf)
-            tours.edit(t, p, stop, a, there, t.leg[a])
+            tours.edit(t, p, stop, a, leg, 0.0)
             tours.commit(t)
-            a = stop
-    tours.set_leg(t, a, tours.link(t, rows, a, t.last[robot], np.inf))
+            a, leg = stop, 0.0
+        leg += legs[index + 1]
+    if a != t.first[robot]:
+        tours.set_leg(t, a, leg)
 
 
 @helper

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from treasurehunt.arrays import Floats
 from treasurehunt.errors import InputError, non_negative
 from treasurehunt.planning.benefit import AdditiveBenefit, Benefit, Look
 
@@ -120,6 +121,12 @@ class Hunt:
         for look in self.benefit.looks:
             by_target[look.target].append(look)
         return list(by_target.values())
+
+    def legs(self, walk: Sequence[int]) -> Floats:
+        """The length of each arc along some cells, given as indices."""
+        if len(walk) < 2:
+            return np.zeros(0)
+        return np.asarray(self.arcs[list(walk[:-1]), list(walk[1:])], float)
 
 
 def _arcs(graph: "nx.Graph", cells: dict[Hashable, int]) -> sparse.csr_array:

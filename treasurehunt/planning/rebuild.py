@@ -6,8 +6,8 @@ import numpy as np
 
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.jit import below, helper, inline, uniform
-from treasurehunt.planning.distances import Rows, distance, peek, widen
-from treasurehunt.planning.tours import CAP, Prizes, Tours, edit, link, price, prize_of, set_leg
+from treasurehunt.planning.distances import Rows, distance, peek, way, widen
+from treasurehunt.planning.tours import CAP, WIDEST_GAP, Prizes, Tours, edit, link, price, prize_of, set_leg
 
 MAX_STRING = 8
 MAX_REMOVED = 40
@@ -40,7 +40,7 @@ def _offer(s: Scratch, count: int, node: int) -> int:
 
 @inline
 def _nearest_node(t: Tours, rows: Rows, stop: int) -> int:
-    """The node on any route that is nearest to a stop far from them all."""
+    """The node on any route that is nearest to a hub far from them all."""
     while True:
         best, least = t.first[0], np.inf
         for robot in range(len(t.first)):
@@ -50,7 +50,7 @@ def _nearest_node(t: Tours, rows: Rows, stop: int) -> int:
                 if away < least:
                     best, least = node, away
                 node = t.after[node]
-        if least < np.inf or rows.radius[stop + rows.backward] == np.inf:
+        if least < np.inf or rows.row[stop + rows.backward].radius == np.inf:
             return int(best)
         widen(rows, stop + rows.backward)
 
@@ -68,7 +68,10 @@ def _places(t: Tours, p: Prizes, rows: Rows, s: Scratch, target: int, gaps: int)
             count = _offer(s, count, t.holder[other])
             count = _offer(s, count, t.before[t.holder[other]])
     if count == 0:
-        node = _nearest_node(t, rows, p.views[p.views_begin[target]])
+        view = p.views_begin[target]
+        while not rows.row[p.views[view]].is_hub:
+            view += 1
+        node = _nearest_node(t, rows, p.views[view])
         count = _offer(s, count, node)
         if node < rows.stops:
             count = _offer(s, count, t.before[node])
@@ -109,7 +112,7 @@ def insert(
     begin, end = p.views_begin[target], p.views_begin[target + 1]
     # Rank the places by one view, and try the others at the best few only.
     probe, least, kept = p.views[begin + below(end - begin)], np.inf, 0
-    shortlist = 1 if end - begin == 1 else int(t.state[9])
+    shortlist = 1 if end - begin == 1 else int(t.state[15])
     robot, rate, room = -1, 0.0, 0.0
     for which in range(count):
         a = s.places[which]
@@ -130,10 +133,16 @@ def insert(
     for which in range(kept):
         a = s.places[which]
         out, home = t.cell[a], t.cell[t.after[a]] + rows.backward
+        _, out_hub, out_lead = way(rows, out, probe, t.leg[a] + s.costs[which] / rate)
+        _, home_hub, home_lead = way(rows, home, probe, t.leg[a] + s.costs[which] / rate)
         rate, room = price(t, t.robot[a]), t.state[CAP] - t.length[t.robot[a]]
         for index in range(begin, end):
             stop = p.views[index]
             there, back = peek(rows, out, stop), peek(rows, home, stop)
+            if there == np.inf and out_hub != out:
+                there = out_lead + peek(rows, out_hub, stop)
+            if back == np.inf and home_hub != home:
+                back = home_lead + peek(rows, home_hub, stop)
             detour = there + back - t.leg[a]
             if detour > room or p.most[stop] - rate * detour <= best:
                 continue
@@ -182,6 +191,8 @@ def _ruin(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> int:
             a = t.before[a] if a < rows.stops else a
         while size and t.after[a] < rows.stops:
             stop = t.after[a]
+            if t.leg[a] + t.leg[stop] > t.state[WIDEST_GAP] and t.edits[0, 0]:
+                break
             edit(t, p, stop, a, t.leg[a] + t.leg[stop], 0.0)
             for index in range(p.sees_begin[stop], p.sees_begin[stop + 1]):
                 pending = _want(t, s, pending, p.sees[index])

@@ -62,10 +62,11 @@ def _reverse(t: Tours, rows: Rows, a: int, c: int, allowance: float) -> None:
     while node != d:
         following, old = t.after[node], t.leg[node]
         _join(t, node, later, leg)
+        t.length[robot] += leg - old
         leg = link(t, rows, following, node, np.inf) if rows.backward and following != d else old
         node, later = following, node
+    t.length[robot] += first - t.leg[a]
     _join(t, a, c, first)
-    t.length[robot] += change
 
 
 @inline

@@ -12,11 +12,12 @@ from scipy import sparse
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.planning import annealing, tours
 from treasurehunt.planning.benefit import AdditiveBenefit
-from treasurehunt.planning.distances import make_rows, trace
+from treasurehunt.planning.dijkstra import trace
+from treasurehunt.planning.distances import FEW_STOPS, make_rows
 from treasurehunt.planning.hunt import Hunt
 from treasurehunt.planning.reach import Reach
 from treasurehunt.planning.rebuild import Scratch
-from treasurehunt.planning.tours import AIM, BEST, BUDGET, CAP, PRICE, PRIZE, SOFTNESS, TOLL, TRUE_PRICE, Prizes
+from treasurehunt.planning.tours import AIM, BEST, BUDGET, CAP, PRICE, PRIZE, SOFTNESS, TOLL, TRUE_PRICE, WIDEST_GAP, Prizes
 from treasurehunt.progress import deadline_after, paced, time_left
 
 import os
@@ -25,18 +26,18 @@ NEIGHBOURS = E("NEI", 24)
 STEPS_PER_TARGET = E("SPT", 200.0)
 QUICK_STEPS = E("QS", 12.0)  # per target, in the first of several runs
 MAX_RUNS = E("MR", 40)
-HOT, WARM, COLD = E("HOT", 1.0), E("WARM", 0.5), E("COLD", 0.03)  # in typical legs
-SOFT = E("SOFT", 8.0)
+HOT, WARM, COLD = E("HOT", 2.0), E("WARM", 1.0), E("COLD", 0.05)  # in typical legs
+SOFT = E("SOFT", 15.0)
 NO_TARGETS = np.zeros(0, np.int64)
 
 
-class Found(NamedTuple):
-    """Routes within the budget: their nodes end to end, and the leg after each."""
+Routes = list[tuple[Ints, Floats]]  # per robot: its stops, and the legs before and after them
 
+
+class Found(NamedTuple):
     score: float
-    nodes: Ints
-    legs: Floats
-    toll: float
+    routes: Routes
+    toll: float = 0.0
 
 
 class Search:
@@ -57,7 +58,9 @@ class Search:
         useful = reach.usable & (np.diff(sees.indptr) > 0)
         stops = np.r_[ends, np.flatnonzero(useful)]
         self._cells = np.r_[stops, np.setdiff1d(np.flatnonzero(reach.usable), stops)]
-        self._rows = make_rows(hunt.arcs[self._cells][:, self._cells], len(stops))
+        views, is_hub = sees[stops].T.tocsr(), np.arange(len(stops)) < len(ends)
+        is_hub[views.indices[self._rng.integers(views.indptr[:-1], views.indptr[1:])]] = True
+        self._rows = make_rows(hunt.arcs[self._cells][:, self._cells], is_hub)
         self._prizes = self._index(prizes[wanted], sees[stops])
 
         # Distance needs some price even when it is free, or routes would wander.
@@ -67,8 +70,13 @@ class Search:
         self._nodes, self._legs = (np.zeros(len(stops) + 2 * hunt.robots, t) for t in (int, float))
         number = np.full(len(hunt.cells), len(stops))
         number[stops] = np.arange(len(stops))
-        self._load([route[route < len(stops)] for route in (number[list(w)] for w in initial)])
-        self._best, self._given = self._found(), bool(initial)
+        routes = []
+        for walk in initial:
+            inner = np.flatnonzero(number[list(walk)] < len(stops))
+            along = np.r_[0.0, np.cumsum(hunt.legs(walk))]
+            routes.append((number[list(walk)][inner], np.diff(np.r_[0.0, along[inner], along[-1]])))
+        self._load(routes)
+        self._best, self._given = self._found(), routes
 
     def run(self, effort: float, deadline: float = math.inf) -> None:
         """Search for a time that grows in step with the targets, or until the deadline if sooner.
@@ -81,14 +89,14 @@ class Search:
         if not steps > 0:
             return
         if self._given:
-            self._given = False
-            self._cool(steps, self._best, deadline, E("GIVEN", 0.3))
+            given, self._given = Found(-np.inf, self._given), []
+            self._cool(steps, given, deadline, E("GIVEN", 0.3))
             return
         began = time.perf_counter()
         field = [self._cool(min(quick, steps), None, deadline_after(time_left(deadline, 0.5)), HOT)]
         now = time.perf_counter()
         steps = min(steps - quick, quick * (deadline - now) / (now - began))
-        runs = min(MAX_RUNS, steps / quick / 3, E("RT", 5000.0) / targets)
+        runs = min(MAX_RUNS, steps / quick / 3, E("RT", 30000.0) / targets)
         stages = max(1, math.ceil(math.log(max(runs, 1), 3)) + 1)
         for stage in range(stages):
             count = max(1, round(runs ** (1 - stage / (stages - 1)))) if stages > 1 else 1
@@ -105,11 +113,14 @@ class Search:
     def walks(self) -> list[list[int]]:
         """Each robot's cells in the best routes."""
         walks, path = [], np.zeros(len(self._cells), np.int64)
-        for robot, (nodes, legs) in enumerate(self._routes(self._best)):
-            if len(nodes) > 2 or robot == 0:
-                cells, walk = self._tours.cell[nodes], [0]
+        for robot, (stops, legs) in enumerate(self._best.routes):
+            if len(stops) or robot == 0:
+                cells, walk = [0, *stops.tolist(), self._goal], [0]
+                rounding = 1e-11 * legs.sum() + 1e-100
                 for tail, head, leg in zip(cells, cells[1:], legs, strict=False):
-                    walk += path[: trace(self._rows.graph, tail, head, leg, path)][::-1].tolist()
+                    steps = trace(self._rows.graph, tail, head, leg + rounding, path)
+                    assert steps >= 0, "a leg is shorter than any path"
+                    walk += path[:steps][::-1].tolist()
                 walks.append(self._cells[walk].tolist())
         return walks
 
@@ -122,28 +133,27 @@ class Search:
         annealing.find_near(self._rows.graph, prizes, self._rows.first_radius, listed)
         return prizes
 
-    def _routes(self, found: Found) -> list[tuple[Ints, Floats]]:
-        ends = np.flatnonzero(found.nodes >= self._rows.stops)[: 2 * self._hunt.robots]
-        return [(found.nodes[a : b + 1], found.legs[a:b]) for a, b in ends.reshape(-1, 2)]
-
     def _found(self, toll: float = 0.0) -> Found:
-        return Found(self._tours.state[BEST], self._nodes.copy(), self._legs.copy(), toll)
+        """The best routes within the budget since the last `_load`."""
+        ends = np.flatnonzero(self._nodes >= self._rows.stops)[: 2 * self._hunt.robots]
+        routes = [
+            (self._nodes[a + 1 : b].copy(), self._legs[a:b].copy()) for a, b in ends.reshape(-1, 2)
+        ]
+        return Found(self._tours.state[BEST], routes, toll)
 
-    def _load(self, routes: list[Ints]) -> None:
-        """Go on from these stops, held strictly to the budget."""
+    def _load(self, routes: Routes) -> None:
+        """Go on from these stops and legs, held strictly to the budget."""
         shape = self._rows.stops, len(self._prizes.value), self._hunt.robots
         self._tours = t = tours.empty_tours(*shape, self._goal, self._direct)
         t.state[[TRUE_PRICE, PRICE]], t.state[BEST] = self._price, -np.inf
-        t.state[[BUDGET, AIM, CAP]] = self._limit
-        t.state[9:15] = E("SL", 3), E("REM", 16), E("STR", 8), E("REO", 6), E("NEW", 12), E("NS", 5)
+        t.state[[BUDGET, AIM, CAP]], t.state[WIDEST_GAP] = self._limit, np.inf
+        t.state[15]=E("SL",3)
+        t.state[10:15] = E("REM", 14), E("STR", 6), E("REO", 6), E("NEW", 8), E("NS", 5)
         self._scratch = Scratch.for_tours(t)
         self._steps(0, 0.0)
-        for robot, stops in enumerate(routes):
-            annealing.load(t, self._prizes, self._rows, robot, stops)
+        for robot, route in enumerate(routes):
+            annealing.load(t, self._prizes, robot, *route)
         self._steps(0, 0.0)
-
-    def _resume(self, found: Found) -> None:
-        self._load([nodes[1:-1] for nodes, _ in self._routes(found)])
 
     def _steps(self, steps: int, heat: float, toll_step: float = 0.0, add: Ints = NO_TARGETS) -> None:
         state = self._tours, self._prizes, self._rows, self._scratch, self._nodes, self._legs
@@ -157,30 +167,46 @@ class Search:
         median = np.partition(legs, len(legs) // 2)[len(legs) // 2]
         return float(np.minimum(legs, 3 * median).sum()) / len(legs)
 
+    def _building_order(self) -> Ints:
+        """A random outline first, then outwards from it, so that few long distances are needed."""
+        near = self._prizes.near[:, :6]
+        order = self._rng.permutation(len(near))
+        if self._rows.stops <= FEW_STOPS:
+            return order
+        rank = np.full(len(near) + 1, np.inf)  # The last is for the -1 that ends a short list.
+        rank[order[: E("OUT", 30)]] = 0
+        while True:
+            before = rank[:-1].copy()
+            rank[:-1] = np.minimum(before, rank[near].min(axis=1) + 1)
+            if (rank[:-1] == before).all():
+                return order[np.argsort(before[order], kind="stable")]
+
     def _cool(self, steps: float, start: Found | None, deadline: float, hot: float) -> Found:
         """Anneal from a start or afresh."""
         targets, limited = len(self._prizes.value), self._limit < np.inf
         # It is easier to give up part of a long route than to grow a new loop. So a fresh start
         # has cheap distance and a wide budget, which tighten as it cools.
-        ease = 1.0 if start else E("EASE", 4.0) ** self._rng.random()
+        ease = 1.0 if start else E("EASE", 3.0) ** self._rng.random()
         stretch = ease ** E("STRETCH", 0.4)
         if start:
-            self._resume(start)
+            self._load(start.routes)
         else:
             self._load([])
         state = self._tours.state
         state[PRICE], state[CAP] = self._price / ease, self._limit * stretch
         if not start:
-            for some in np.array_split(self._rng.permutation(targets), 1 + targets // 200):
+            for some in np.array_split(self._building_order(), 1 + targets // 200):
                 self._steps(0, 0.0, add=some)
         if limited:
             rate = state[PRIZE] / max(self._tours.length.sum(), 1e-9)
             state[TOLL] = start.toll if start and start.toll else max(0.5 * rate, self._price)
         batch = int(min(max(steps / 30, 1), max(100, targets)))
-        toll_step = min(0.05, E("TS", 1.0) * max(200 / steps, 0.3 / targets))
+        toll_step = min(0.05, E("TS", 2.0) * max(200 / steps, 0.3 / targets))
         for done in paced(steps, batch, deadline_after(time_left(deadline, 0.97))):
             leg, eased = self._typical_leg(), max(0.0, 1 - done / E("EE", 0.5))
             state[PRICE], state[AIM] = self._price / ease**eased, self._limit * stretch**eased
+            if self._rows.stops > FEW_STOPS:
+                state[WIDEST_GAP] = E('GAP', 6.0) * leg
             if limited:
                 excess = self._tours.length.max() - state[AIM]
                 state[SOFTNESS] = max(SOFT * leg * E("SE", 0.25)**done, excess / 3)
@@ -188,7 +214,7 @@ class Search:
             self._steps(batch, leg * hot * (COLD / hot) ** done, toll_step)
         found = self._found(state[TOLL])
         if limited:  # Spend what is left of the budget.
-            self._resume(found)
+            self._load(found.routes)
             for _ in paced(steps / 30, batch, deadline):
                 self._steps(batch, 0.0)
             found = self._found(found.toll)

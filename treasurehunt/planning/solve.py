@@ -111,7 +111,7 @@ def _plan(
         if target in looks:
             taken[robot].append(Measurement(hunt.targets[target], looks[target].mode, step))
     routes = [
-        Route(tuple(hunt.cells[cell] for cell in walk), tuple(measured), _length(hunt, walk))
+        Route(tuple(hunt.cells[cell] for cell in walk), tuple(measured), float(hunt.legs(walk).sum()))
         for walk, measured in zip(walks, taken, strict=True)
     ]
     routes = [r for r in routes if r.measurements] or [min(routes, key=lambda r: r.distance)]
@@ -129,10 +129,6 @@ def _plan(
     }
     stopped_by = "proof" if optimal else stopped_by
     return Plan(tuple(routes), distance, benefit, profit, bound, optimal, skipped, stopped_by)
-
-
-def _length(hunt: Hunt, walk: Sequence[int]) -> float:
-    return float(hunt.arcs[list(walk[:-1]), list(walk[1:])].sum()) if len(walk) > 1 else 0.0
 
 
 def _reason(reach: Reach, worth: Worth, target: int, spare: float) -> Skipped:

@@ -25,6 +25,7 @@ AIM = 5  # the length that routes should hover around
 TOLL = 6  # a further price at that length, adjusted so that they do
 SOFTNESS = 7  # the distance over which the toll grows e-fold
 CAP = 8  # that no route may exceed, even for a while
+WIDEST_GAP = 9  # that a ruin may leave; wide ones need distances that are dear in a large graph
 FIELDS = 19
 
 
