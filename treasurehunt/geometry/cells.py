@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.errors import InputError, NoRouteError
 from treasurehunt.geometry.boxes import Boxes
-from treasurehunt.geometry.classify import FREE, FROM_ALL
+from treasurehunt.geometry.channels import WORK_FOR_GOAL, refine_channel
+from treasurehunt.geometry.classify import DOUBTFUL, FREE, FROM_ALL, PERHAPS
 from treasurehunt.geometry.collision import free_poses, leg_lengths
 from treasurehunt.geometry.layout import layout_of
 from treasurehunt.geometry.sight import as_matrix
@@ -84,17 +86,46 @@ class Cells:
         return graph
 
 
-def decompose(world: World, resolution: float | None = None, headings: int = 16) -> Cells:
+def decompose(
+    world: World,
+    resolution: float | None = None,
+    headings: int = 16,
+    start: Pose | None = None,
+    goal: Pose | None = None,
+) -> Cells:
     """Split the configuration space into cells, finely only near solids and targets.
 
-    No cell is narrower than half of `resolution`, which defaults to the body's radius, nor
-    spans less than half of a full turn divided by `headings`.
+    Splitting stops at a width of `resolution`, by default the body's radius, and at a full turn
+    divided by `headings`. It goes further only where a target has no cell yet and, given a start,
+    along a channel from there to the goal and to each target.
     """
     resolution = world.robot.radius if resolution is None else resolution
     if not (resolution > 0 and headings >= 1):
         raise InputError("the resolution and the number of headings must be above zero")
     finest = np.array([resolution, resolution, world.robot.radius * 2 * np.pi / headings])
-    boxes = Boxes(world, np.zeros((0, 3)))
+    boxes = Boxes(world, to_radians([] if start is None else [start, goal or start]))
+    _split_down_to(boxes, finest)
+    _find_views(boxes)
+    if start is not None:
+        refine_channel(boxes, 1, -1, FROM_ALL, WORK_FOR_GOAL)
+        hopeless, served = set[int](), _served(boxes)
+        for target in range(len(world.targets)):
+            if target not in served | hopeless:
+                hopeless.update(refine_channel(boxes, 1, target, FROM_ALL, WORK_FOR_GOAL).cut_off)
+                served = _served(boxes)
+    boxes.keep(boxes.state == FREE)
+    extents, views = boxes.extents(), boxes.views(np.arange(len(boxes)))
+    return Cells(
+        world,
+        to_degrees(extents[:, :3] - extents[:, 3:]),
+        to_degrees(extents[:, :3] + extents[:, 3:]),
+        as_matrix(views[views[:, 2] == FROM_ALL], (len(boxes), len(world.targets))),
+        boxes.pairs,
+        to_degrees(boxes.doors(boxes.pairs)),
+    )
+
+
+def _split_down_to(boxes: Boxes, finest: Floats) -> None:
     fresh = np.arange(len(boxes))
     while len(fresh):
         if len(boxes) > MAX_CELLS:
@@ -106,16 +137,25 @@ def decompose(world: World, resolution: float | None = None, headings: int = 16)
         chosen[views[views[:, 2] != FROM_ALL, 0]] = True
         chosen &= widths.any(axis=1)
         fresh = np.flatnonzero(chosen[boxes.split(chosen, widths.argmax(axis=1))])
-    boxes.keep(boxes.state == FREE)
-    extents, views = boxes.extents(), boxes.views(np.arange(len(boxes)))
-    return Cells(
-        world,
-        to_degrees(extents[:, :3] - extents[:, 3:]),
-        to_degrees(extents[:, :3] + extents[:, 3:]),
-        as_matrix(views[views[:, 2] == FROM_ALL], (len(boxes), len(world.targets))),
-        boxes.pairs,
-        to_degrees(boxes.doors(boxes.pairs)),
-    )
+
+
+def _find_views(boxes: Boxes) -> None:
+    """Split the boxes whose centre sees a target that no free box sees throughout."""
+    lacking, fresh = np.ones(len(boxes.world.targets), bool), np.arange(len(boxes))
+    for _ in range(9):
+        box, target, surely = boxes.views(fresh).T
+        lacking[target[(surely == FROM_ALL) & (boxes.state[box] == FREE)]] = False
+        promising = lacking[target] & (surely != PERHAPS) & (boxes.state[box] != DOUBTFUL)
+        chosen = np.isin(np.arange(len(boxes)), box[promising])
+        fresh = np.flatnonzero(chosen[boxes.split(chosen, boxes.widths().argmax(axis=1))])
+
+
+def _served(boxes: Boxes) -> set[int]:
+    """The targets seen throughout a box that free boxes join to the first pose's."""
+    free = boxes.pairs[(boxes.state[boxes.pairs] == FREE).all(axis=1)]
+    part = connected_components(as_matrix(free, (len(boxes), len(boxes))), directed=False)[1]
+    views = boxes.views(np.flatnonzero(np.isin(part, part[boxes.holder[:1]])))
+    return set(views[views[:, 2] == FROM_ALL, 1].tolist())
 
 
 def pose_graph(

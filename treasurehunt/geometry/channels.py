@@ -8,9 +8,11 @@ from scipy.sparse.csgraph import dijkstra
 
 from treasurehunt.arrays import Bools, Floats, Ints
 from treasurehunt.geometry.boxes import Boxes
-from treasurehunt.geometry.classify import DOUBTFUL, FREE, FROM_CENTRE, PERHAPS
+from treasurehunt.geometry.classify import DOUBTFUL, FREE, FROM_CENTRE
 from treasurehunt.geometry.world import World
 
+WORK_FOR_GOAL = 20_000_000
+WORK_FOR_TARGET = 1_500_000
 FINEST = 1 / 64  # of the body's radius: no box is split below this width
 TOLLS = np.array([0.02, 1.0, 4.0])  # per metre through a free, a mixed and a doubtful box
 UNDECIDED = 1e9  # the toll for a doubtful box that is too small to split
@@ -33,23 +35,34 @@ class Channel:
 
 
 def find_channel(world: World, known: Floats, end: Floats | int, max_work: int) -> Channel:
-    """A channel from any of the `known` poses to a pose, or to a view of a target by number.
+    """A channel from any of the `known` poses to a pose, or to a view of a target by number."""
+    poses, target = (known, end) if isinstance(end, int) else (np.r_[known, [end]], -1)
+    return refine_channel(Boxes(world, poses), len(known), target, FROM_CENTRE, max_work)
 
+
+def refine_channel(boxes: Boxes, known: int, target: int, surely: int, max_work: int) -> Channel:
+    """Split boxes until a channel is found, from one of the first `known` poses that they follow.
+
+    It leads to a box that sees the target this `surely` or, with -1, to the last pose.
     `max_work` limits the number of boxes searched, summed over the rounds of splitting.
     """
-    target = end if isinstance(end, int) else -1
-    boxes = Boxes(world, known if isinstance(end, int) else np.r_[known, [end]])
-    view, work = np.array([PERHAPS]), 0
+    world, work = boxes.world, 0
+    view, changed = np.full(len(boxes), NO_VIEW), np.arange(len(boxes))
     while True:
+        if target >= 0:
+            rows = boxes.views(changed, target)
+            view[changed] = NO_VIEW
+            view[rows[:, 0]] = rows[:, 2]
         widths = boxes.widths()
         size = widths.max(axis=1)
         coarse = size > FINEST * world.robot.radius
         holds_pose = np.isin(np.arange(len(boxes)), boxes.holder)
         undecided = ~coarse & (boxes.state == DOUBTFUL) & ~holds_pose
         toll = size * TOLLS[boxes.state] + UNDECIDED * undecided
-        sources = boxes.holder[: len(known)]
-        ends = boxes.holder[len(known) :] if target < 0 else np.flatnonzero(view != NO_VIEW)
-        unseen = (view == PERHAPS) & (target >= 0)
+        sources = boxes.holder[:known]
+        ends = boxes.holder[-1:] if target < 0 else np.flatnonzero(view != NO_VIEW)
+        ends = ends[ends >= 0]
+        unseen = (view != NO_VIEW) & (view < surely)
         entry = toll + unseen * np.where(coarse, size, UNDECIDED)
 
         graph = _graph(boxes.pairs, toll)
@@ -82,11 +95,7 @@ def find_channel(world: World, known: Floats, end: Floats | int, max_work: int) 
         chosen &= size > 0.7 * size[channel][chosen[channel]].max()
         origin = boxes.split(chosen, widths.argmax(axis=1))
         view = view[origin]
-        if target >= 0:
-            changed = np.flatnonzero(chosen[origin] & (view != NO_VIEW))
-            rows = boxes.views(changed, target)
-            view[changed] = NO_VIEW
-            view[rows[:, 0]] = np.minimum(rows[:, 2], FROM_CENTRE)
+        changed = np.flatnonzero(chosen[origin] & (view != NO_VIEW))
 
 
 def _graph(pairs: Ints, toll: Floats) -> sparse.csr_array:

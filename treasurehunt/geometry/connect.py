@@ -5,14 +5,12 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from treasurehunt.arrays import Bools, Floats, Ints
 from treasurehunt.errors import NoRouteError
-from treasurehunt.geometry.channels import Channel, find_channel
+from treasurehunt.geometry.channels import WORK_FOR_GOAL, WORK_FOR_TARGET, Channel, find_channel
 from treasurehunt.geometry.collision import free_poses
 from treasurehunt.geometry.layout import layout_of
 from treasurehunt.geometry.roadmap import Roadmap, nearest_pairs
 from treasurehunt.geometry.world import World
 
-WORK_FOR_GOAL = 20_000_000
-WORK_FOR_TARGET = 1_500_000
 MANY = 8  # targets in a room, beyond which they do not each get a search after one has failed
 ANCHORS = 200  # poses of the roadmap that a channel may start from
 

@@ -5,7 +5,6 @@ and not the area.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,13 +50,13 @@ class Roadmap:
         along = along + len(ends) + len(views)
 
         # Legs from each pose into the patches of ground around it, and on to the next targets.
-        side = E("BIN", 3.0) * world.robot.radius
+        side = E("BIN", 3.5) * world.robot.radius
         patch = np.unique(np.floor(poses[:, :2] / side) @ np.array([1, 1j]), return_inverse=True)[1]
         site = np.unique(np.r_[-1 - np.arange(len(ends)), viewed], return_inverse=True)[1]
         pairs = np.r_[
             along,
-            _between_groups(world, poses, patch, within=E("PW", 5), across=E("PA", 2), nearest=0),
-            _between_groups(world, poses, site, within=E("SW", 3), across=E("SA", 2), nearest=E("SN", 4)),
+            _between_groups(world, poses, patch, within=E("PW", 7), across=E("PA", 3), nearest=0),
+            _between_groups(world, poses, site, within=E("SW", 3), across=E("SA", 4), nearest=E("SN", 4)),
             nearest_pairs(ends, poses, 200),
         ]
         nothing = sparse.csr_array((0, 0)), sparse.csr_array((0, len(world.targets)), dtype=bool)
@@ -91,7 +90,6 @@ class Roadmap:
         new = sparse.csr_array((np.maximum(lengths, 1e-200), (pairs[:, 0], pairs[:, 1])), shape)
         return replace(self, arcs=old.maximum(new))
 
-    @cached_property
     def graph(self) -> "nx.Graph":
         """As a networkx graph, with each node's "pose" and "sees" and each edge's "distance"."""
         arcs = self.arcs.tocoo()

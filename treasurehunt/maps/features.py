@@ -26,6 +26,11 @@ class Feature:
     values: Mapping[str, str]
 
 
+def check_count(features: int) -> None:
+    if features > MAX_FEATURES:
+        raise InputError(f"there are more rows or features than the limit of {MAX_FEATURES:,}")
+
+
 def coordinate_system(name: str) -> pyproj.CRS:
     """From a name such as EPSG:32635, or from WKT."""
     try:

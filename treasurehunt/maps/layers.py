@@ -1,4 +1,4 @@
-"""Shapes from GIS files: GeoJSON, KML, KMZ, GeoPackage, shapefiles (zipped too) and GPX."""
+"""Shapes from GIS files, through GDAL: KML, KMZ, GeoPackage, shapefiles (zipped too) and GPX."""
 
 import warnings
 import zipfile
@@ -13,10 +13,10 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from treasurehunt.errors import InputError
 from treasurehunt.files import check_archive, check_file
-from treasurehunt.maps.features import MAX_FEATURES, Feature, coordinate_system, to_degrees
+from treasurehunt.maps.features import Feature, check_count, coordinate_system, to_degrees
 from treasurehunt.maps.numbers import as_text
 
-SUFFIXES = (".geojson", ".json", ".kml", ".kmz", ".gpkg", ".shp", ".zip", ".gpx")
+SUFFIXES = (".kml", ".kmz", ".gpkg", ".shp", ".zip", ".gpx")
 # What GDAL adds to every KML feature.
 _KML_FIELDS = {"id", "altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon"}
 # GDAL only warns when it cannot make sense of a shape, and then leaves it out.
@@ -46,31 +46,30 @@ def read_layers(
         raise InputError(f"cannot be read as a {path.suffix} file: {cause}") from None
     for complaint in complaints:
         if any(word in str(complaint.message).lower() for word in _LOST):
-            empty = [f"{feature.place}: " for feature in features if feature.shape.is_empty]
+            empty = " or ".join([f.place for f in features if f.shape.is_empty][:5])
             if empty or not features:
-                raise InputError(f"{''.join(empty[:1])}a shape is damaged: {complaint.message}")
+                raise InputError(f"{empty or 'a shape'} is damaged: {complaint.message}")
     return features
 
 
 def _layers(path: Path) -> dict[str, tuple[str, int]]:
     """For each layer with features, its source and its number there."""
     sources = [str(path.resolve())]
-    if path.suffix.lower() in (".zip", ".kmz"):
+    if inner := {".zip": ".shp", ".kmz": ".kml"}.get(path.suffix.lower()):
+        # Opened as a whole, an archive can lose its folders' files or its attributes.
         check_archive(path)
-    if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             members = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
-        sources = [f"/vsizip/{sources[0]}/{m}" for m in members if m.lower().endswith(".shp")]
+        sources = [f"/vsizip/{{{sources[0]}}}/{m}" for m in members if m.lower().endswith(inner)]
         if not sources:
-            raise InputError("the archive holds no shapefile")
+            raise InputError(f"the archive holds no {inner} file")
     layers: dict[str, tuple[str, int]] = {}
     for source in sources:
         for number, (name, kind) in enumerate(pyogrio.list_layers(source)):
             if kind is None or name in ("route_points", "track_points"):
                 continue
             count = pyogrio.read_info(source, number, force_feature_count=True)["features"]
-            if count > MAX_FEATURES:
-                raise InputError(f"{count:,} features are over the limit of {MAX_FEATURES:,}")
+            check_count(count)
             if count:
                 layers[name if name not in layers else f"{name} {len(layers) + 1}"] = source, number
     return layers
@@ -91,17 +90,14 @@ def _read(source: str, layer: int, system: pyproj.CRS | None, prefix: str) -> li
         shapes[index] = shapely.Point()
 
     declared = meta["crs"] if "ndefined" not in (meta["crs"] or "")[:50] else None
-    # GeoJSON is in degrees unless it says otherwise, yet files in metres often say nothing.
-    beyond_degrees = np.abs(shapely.get_coordinates(shapes)).max(initial=0) > 360
-    if declared and not (system and beyond_degrees and coordinate_system(declared).is_geographic):
-        system = coordinate_system(declared)
+    system = coordinate_system(declared) if declared else system
     if system is None:
         raise InputError(
             "no coordinate system is declared; add the .prj file, or give one such as --crs EPSG:32635"
         )
     shapes = to_degrees(shapes, system, places)
 
-    is_kml = source.lower().endswith((".kml", ".kmz"))
+    is_kml = source.lower().endswith(".kml")
     fields = {
         name: [as_text(value) for value in column.tolist()]
         for name, column in zip(meta["fields"], columns, strict=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from treasurehunt.documents import plain
 from treasurehunt.errors import InputError
 from treasurehunt.files import blaming
-from treasurehunt.maps import layers, tables
+from treasurehunt.maps import geojson, layers, tables
 from treasurehunt.maps.features import Feature, coordinate_system
 
 
@@ -57,7 +57,9 @@ class Source:
         with blaming(self):
             if suffix in tables.SUFFIXES:
                 return tables.read_points(self.path, self.layer, system)
+            if suffix in geojson.SUFFIXES:
+                return geojson.read_geojson(self.path, system)
             if suffix in layers.SUFFIXES:
                 return layers.read_layers(self.path, choose, system)
-            kinds = ", ".join([*layers.SUFFIXES, *tables.SUFFIXES])
+            kinds = ", ".join([*geojson.SUFFIXES, *layers.SUFFIXES, *tables.SUFFIXES])
             raise InputError(f"this kind of file cannot be read; use one of {kinds}")

@@ -16,7 +16,7 @@ from treasurehunt.documents import plain
 from treasurehunt.errors import InputError
 from treasurehunt.files import blaming, check_archive, check_file, read_text
 from treasurehunt.maps import numbers
-from treasurehunt.maps.features import MAX_FEATURES, Feature, coordinate_system, to_degrees
+from treasurehunt.maps.features import Feature, check_count, coordinate_system, to_degrees
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 HEADER_WITHIN = 50  # rows
@@ -54,8 +54,7 @@ def read_points(path: Path, sheet: str | None, system: pyproj.CRS | None) -> lis
             raise InputError(
                 f"row {row} has more cells than the header; is a decimal comma taken for a separator?"
             )
-        if len(body) == MAX_FEATURES:
-            raise InputError(f"the table is over the limit of {MAX_FEATURES:,} rows")
+        check_count(len(body) + 1)
         body.append((f"row {row}", cells + [""] * (len(header) - len(cells))))
 
     if not in_degrees and system is None:

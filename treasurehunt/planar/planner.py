@@ -62,7 +62,7 @@ def plan(
     for done in range(rounds):
         progress(f"Ordering the targets ({done + 1} of {rounds})")
         share = time_left(deadline, 0.4 / (rounds - done))
-        planner.order(effort * (E("E1", 0.5) if done == 0 else E("E2", 0.2)), share)
+        planner.order(effort * (E("E1", 0.7) if done == 0 else E("E2", 0.15)), share)
         progress(f"Shortening the route ({done + 1} of {rounds})")
         share = time_left(deadline, 1 / (rounds - done))
         sweeps = effort * E("SWEEPS", 300) / rounds

@@ -26,7 +26,7 @@ NEIGHBOURS = E("NEI", 24)
 STEPS_PER_TARGET = E("SPT", 200.0)
 QUICK_STEPS = E("QS", 12.0)  # per target, in the first of several runs
 MAX_RUNS = E("MR", 40)
-HOT, WARM, COLD = E("HOT", 2.0), E("WARM", 1.0), E("COLD", 0.05)  # in typical legs
+HOT, WARM, COLD = E("HOT", 1.0), E("WARM", 0.6), E("COLD", 0.05)  # in typical legs
 SOFT = E("SOFT", 15.0)
 NO_TARGETS = np.zeros(0, np.int64)
 
@@ -206,7 +206,7 @@ class Search:
             leg, eased = self._typical_leg(), max(0.0, 1 - done / E("EE", 0.5))
             state[PRICE], state[AIM] = self._price / ease**eased, self._limit * stretch**eased
             if self._rows.stops > FEW_STOPS:
-                state[WIDEST_GAP] = E('GAP', 6.0) * leg
+                state[WIDEST_GAP] = E("GAP", 8.0) * leg
             if limited:
                 excess = self._tours.length.max() - state[AIM]
                 state[SOFTNESS] = max(SOFT * leg * E("SE", 0.25)**done, excess / 3)
