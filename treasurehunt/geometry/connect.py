@@ -15,7 +15,7 @@ MANY = 8  # targets in a room, beyond which they do not each get a search after 
 ANCHORS = 200  # poses of the roadmap that a channel may start from
 
 
-def connect(roadmap: Roadmap, targets: Ints) -> tuple[Roadmap, set[int]]:
+def connect(roadmap: Roadmap) -> tuple[Roadmap, set[int]]:
     """A roadmap in which pose 0 leads to pose 1 and, where a channel is found, to each target.
 
     Also gives the targets that are proven to be out of reach. Raises `NoRouteError` for the goal.
@@ -42,7 +42,7 @@ def connect(roadmap: Roadmap, targets: Ints) -> tuple[Roadmap, set[int]]:
         joined, views = part == part[0], roadmap.sees.T.tocsr()
         rooms = {
             target: set(part[views[[target]].indices].tolist())
-            for target in targets[(views @ joined)[targets] == 0].tolist()
+            for target in np.flatnonzero(views @ joined == 0).tolist()
         }
         channels, opened = [], set[int]()
         for target, own in rooms.items():

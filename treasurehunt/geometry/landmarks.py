@@ -4,14 +4,13 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from treasurehunt.arrays import Floats, Ints, offsets, spans
+from treasurehunt.arrays import Floats, Ints, offsets
 from treasurehunt.geometry.collision import free_poses
 from treasurehunt.geometry.layout import layout_of
 from treasurehunt.geometry.shapes import area_of, edges_of, parts, placed
 from treasurehunt.geometry.world import Robot, World
 
-import os
-HEADINGS = int(os.environ.get("HEADINGS", 12))
+HEADINGS = 12
 FEW_VIEWS = 6  # A target with no more than these gets a closer search.
 
 
@@ -31,10 +30,10 @@ def aim_points(robot: Robot) -> Floats:
     return np.array(aims)
 
 
-def viewpoints(world: World, targets: Ints, rng: np.random.Generator) -> tuple[Floats, Ints]:
-    """Free poses that see these targets, and the target that each is for."""
+def viewpoints(world: World, rng: np.random.Generator) -> tuple[Floats, Ints]:
+    """Free poses that see the targets, and the target that each is for."""
     solids, sights, _ = layout_of(world)
-    aims = aim_points(world.robot)
+    aims, targets = aim_points(world.robot), np.arange(len(world.targets))
     headings = np.arange(HEADINGS) * 2 * np.pi / HEADINGS
     # The aim points of each heading, and the direction in which each sticks out of the view.
     arms = placed(aims, np.c_[0 * headings, 0 * headings, headings])
@@ -44,8 +43,8 @@ def viewpoints(world: World, targets: Ints, rng: np.random.Generator) -> tuple[F
     arms, out = arms.reshape(-1, 2), out.reshape(-1, 2)
 
     # Each aim point meets the target's corner that is nearest in that direction.
-    owner, edge = spans(sights.begin[targets], sights.begin[targets + 1])
-    corners, first = sights.edges[edge, :2], offsets(owner, len(targets))[:-1]
+    corners, first = sights.edges[:, :2], sights.begin[:-1]
+    owner = np.repeat(targets, np.diff(sights.begin))
     poses = np.empty((len(targets), len(arms), 3))
     for k, (arm, direction) in enumerate(zip(arms, out, strict=True)):
         nearest = np.lexsort((corners @ direction, owner))[first]

@@ -29,11 +29,11 @@ class Paths(NamedTuple):
     cover: Ints  # per target: the number of legs that see it
     worth: Floats  # per target, as a distance
     length: Floats  # per robot
-    budget: float
+    cap: Floats  # on its length
     draft: Floats  # poses to put in place of a stretch, its two ends included
 
     @classmethod
-    def through(cls, layout: Layout, paths: list[Floats], worth: Floats, budget: float) -> "Paths":
+    def through(cls, layout: Layout, paths: list[Floats], worth: Floats) -> "Paths":
         robots, given = len(paths), sum(map(len, paths))
         size = 2 * given + 4 * len(worth) + 64
         pose, after, before = np.zeros((size, 3)), np.arange(1, size + 1), np.full(size, -1)
@@ -49,7 +49,7 @@ class Paths(NamedTuple):
             made = cls(
                 pose, after, before, np.zeros(size), np.full(size, -1), sightings,
                 np.array([count, 0]), np.zeros(len(worth), np.int64), worth, np.zeros(robots),
-                budget, np.zeros((MAX_DRAFT, 3)),
+                np.full(robots, np.inf), np.zeros((MAX_DRAFT, 3)),
             )  # fmt: skip
             _survey(layout, made)
             if made.spare[1] >= 0 and np.count_nonzero(sightings[:, 0]) < room / 2:
@@ -150,11 +150,11 @@ def _loss(layout: Layout, p: Paths, first: int, last: int, poses: int, limit: fl
 @helper
 def try_draft(
     layout: Layout, p: Paths, robot: int, first: int, last: int, poses: int, allowance: float,
-    newcomer: int, bonus: float,
+    newcomer: int,
 ) -> None:  # fmt: skip
     """Replace the waypoints between `first` and `last` by the draft's, if that is good enough.
 
-    `allowance` is the distance that it may cost, and `bonus` more if it sees `newcomer`.
+    `allowance` is the distance that it may cost. A `newcomer` is a target that it must add.
     """
     put_pose(p.draft, 0, pose_at(p.pose, first))
     put_pose(p.draft, poses - 1, pose_at(p.pose, last))
@@ -163,8 +163,8 @@ def try_draft(
         change, node = change - p.leg[node], p.after[node]
     for index in range(poses - 1):
         change += leg_length(layout.drive, pose_at(p.draft, index), pose_at(p.draft, index + 1))
-    spare = allowance + bonus - change
-    if not spare > 0 or (change > 0 and p.length[robot] + change > p.budget):
+    spare = allowance - change + (p.worth[newcomer] if newcomer >= 0 else 0.0)
+    if not spare > 0 or (change > 0 and p.length[robot] + change > p.cap[robot]):
         return
     if newcomer >= 0 and not _draft_sees(layout, p, poses, newcomer):
         return

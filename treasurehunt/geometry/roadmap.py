@@ -23,8 +23,7 @@ from treasurehunt.geometry.world import World, to_degrees
 if TYPE_CHECKING:
     import networkx as nx
 
-import os
-E = lambda k, d: type(d)(os.environ.get(k, d))
+PATCH = 3.5  # body radii: the side of a patch of ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +36,9 @@ class Roadmap:
     sees: sparse.csr_array
 
     @classmethod
-    def around(cls, world: World, ends: Floats, targets: Ints, rng: np.random.Generator) -> "Roadmap":
-        """A roadmap whose first poses are `ends`, with views of these targets."""
-        views, viewed = viewpoints(world, targets, rng)
+    def around(cls, world: World, ends: Floats, rng: np.random.Generator) -> "Roadmap":
+        """A roadmap whose first poses are `ends`, with views of all targets."""
+        views, viewed = viewpoints(world, rng)
         ways, along = ways_round(world)
         # Poses that are close on the ground are put close in memory, which makes searches faster.
         order = _nearby_together(layout_of(world).sights.circles[viewed])
@@ -50,13 +49,13 @@ class Roadmap:
         along = along + len(ends) + len(views)
 
         # Legs from each pose into the patches of ground around it, and on to the next targets.
-        side = E("BIN", 3.5) * world.robot.radius
+        side = PATCH * world.robot.radius
         patch = np.unique(np.floor(poses[:, :2] / side) @ np.array([1, 1j]), return_inverse=True)[1]
         site = np.unique(np.r_[-1 - np.arange(len(ends)), viewed], return_inverse=True)[1]
         pairs = np.r_[
             along,
-            _between_groups(world, poses, patch, within=E("PW", 7), across=E("PA", 3), nearest=0),
-            _between_groups(world, poses, site, within=E("SW", 3), across=E("SA", 4), nearest=E("SN", 4)),
+            _between_groups(world, poses, patch, within=7, across=3, nearest=0),
+            _between_groups(world, poses, site, within=3, across=4, nearest=4),
             nearest_pairs(ends, poses, 200),
         ]
         nothing = sparse.csr_array((0, 0)), sparse.csr_array((0, len(world.targets)), dtype=bool)
@@ -78,6 +77,19 @@ class Roadmap:
         sees = sparse.vstack([self.sees, seen_from(sights, poses)], format="csr")
         grown = replace(self, poses=every, sees=sees)
         return grown.joined(pairs[lengths < np.inf], lengths[lengths < np.inf])
+
+    def with_paths(self, paths: list[Floats]) -> tuple["Roadmap", list[list[int]]]:
+        """With free, linear paths from pose 0 to pose 1, and the poses' numbers along each."""
+        first, walks, lengths = len(self.poses), [], []
+        for path in paths:
+            walks.append([0, *range(first, first + len(path[1:-1])), 1])
+            first += len(path[1:-1])
+            lengths.append(self.world.robot.legs(path) if len(path) > 1 else np.zeros(1))
+        inner = np.concatenate([path[1:-1] for path in paths])
+        pairs = np.concatenate([np.c_[walk[:-1], walk[1:]] for walk in walks])
+        pairs, once = np.unique(pairs, axis=0, return_index=True)
+        grown = self.extended(inner, pairs[:0], neighbours=30)
+        return grown.joined(pairs, np.concatenate(lengths)[once]), walks
 
     def joined(self, pairs: Ints, lengths: Floats) -> "Roadmap":
         """With more legs, known to be free."""

@@ -16,40 +16,31 @@ from treasurehunt.geometry.verify import verify_path
 from treasurehunt.geometry.world import World, to_degrees, to_radians
 from treasurehunt.progress import paced
 
-import os
 TRIES = 8  # at each waypoint in a sweep
-COLD = float(os.environ.get("PCOLD", 0.002))  # of the body's radius
+HOT, COLD = 0.15, 0.002  # of the body's radius
 
 
 def polish(
     world: World,
     paths: list[Floats],
     worth: Floats,
-    budget: float,
     rng: np.random.Generator,
-    sweeps: int,
-    hot: float,
-    appetite: tuple[float, float] = (1.0, 1.0),
+    sweeps: float,
+    budget: float = math.inf,
     deadline: float = math.inf,
 ) -> list[Floats]:
     """Anneal free paths in radians. The result has a pose for each target that it sees.
 
-    Parameters
-    ----------
-    worth
-        Per target, the distance that it is worth going to see it.
-    hot
-        The first temperature, as a share of the body's radius.
-    appetite
-        The share of that worth that is spent on targets not seen yet, at first and at last.
+    `worth` is the distance that each target is worth going. A path that is within the budget, or
+    comes to be, stays within it.
     """
     layout, aims = layout_of(world), aim_points(world.robot)
-    paths = [path if len(path) > 1 else np.r_[path, path] for path in paths]
-    state = Paths.through(layout, paths, worth, budget)
+    state = Paths.through(layout, [np.r_[p, p] if len(p) == 1 else p for p in paths], worth)
+    state.cap[:] = np.maximum(budget, state.length + world.robot.radius)
     for done in paced(sweeps, 1, deadline):
-        heat = world.robot.radius * hot * (COLD / hot) ** done if done < 0.95 else 0.0
-        hunger = appetite[0] * (appetite[1] / appetite[0]) ** done
-        tweak(layout, state, aims, TRIES, heat, hunger, int(rng.integers(2**32)))
+        state.cap[state.length <= budget] = budget
+        heat = world.robot.radius * HOT * (COLD / HOT) ** done if done < 0.95 else 0.0
+        tweak(layout, state, aims, TRIES, heat, int(rng.integers(2**32)))
     places, polished = np.full(len(worth), -1.0), []
     for robot in range(len(paths)):
         nodes, earlier = state.waypoints(robot), places >= 0
@@ -68,7 +59,7 @@ def shorten(world: World, poses: Sequence[Sequence[float]] | Floats, seed: int =
     sights = layout_of(world).sights
     seen = seen_from(sights, path).sum(axis=0) > 0
     worth, rng = np.where(seen, math.inf, 0.0), np.random.default_rng(seed)
-    shorter = polish(world, [path], worth, math.inf, rng, sweeps=500, hot=0.1)[0]
+    shorter = polish(world, [path], worth, rng, sweeps=500)[0]
     kept = seen_from(sights, shorter).sum(axis=0)[seen].all()
     if kept and world.robot.distance(shorter) < world.robot.distance(path):
         verify_path(world, shorter)

@@ -144,13 +144,8 @@ def _align(drive: Drive, p: Paths, first: int, last: int, poses: int) -> None:
 
 
 @kernel
-def tweak(
-    layout: Layout, p: Paths, aims: Floats, tries: int, heat: float, appetite: float, seed: int
-) -> None:
-    """Try some changes at every waypoint.
-
-    `heat` is a distance. A target that is not seen yet counts at `appetite` times its worth.
-    """
+def tweak(layout: Layout, p: Paths, aims: Floats, tries: int, heat: float, seed: int) -> None:
+    """Try some changes at every waypoint. `heat` is a distance."""
     reseed(seed)
     for robot in range(len(p.length)):
         first = robot
@@ -164,6 +159,5 @@ def tweak(
                     added, node = added - 1, p.after[node]
                 allowance = -heat * math.log(1 - uniform())
                 allowance -= added * (WAYPOINT_COST * layout.drive.radius + heat)
-                bonus = appetite * p.worth[newcomer] if newcomer >= 0 else 0.0
-                try_draft(layout, p, robot, first, last, poses, allowance, newcomer, bonus)
+                try_draft(layout, p, robot, first, last, poses, allowance, newcomer)
             first = p.after[first]

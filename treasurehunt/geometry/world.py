@@ -84,10 +84,14 @@ class Robot:
             return self.field_of_view
         return area_of(self.field_of_view - self.body.buffer(self.clearance))
 
+    def legs(self, poses: Floats) -> Floats:
+        """The length of each leg of a linear path of poses in radians."""
+        x, y, turn = np.diff(poses, axis=0).T
+        lengths: Floats = np.hypot(x, y) + self.radius * np.abs(turn)
+        return lengths
+
     def distance(self, poses: Floats) -> float:
-        """The length of a path of poses in radians."""
-        legs = np.diff(poses, axis=0)
-        return float((np.hypot(legs[:, 0], legs[:, 1]) + self.radius * np.abs(legs[:, 2])).sum())
+        return float(self.legs(poses).sum())
 
 
 @dataclass(frozen=True, eq=False)

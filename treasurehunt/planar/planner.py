@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 
@@ -19,15 +19,20 @@ from treasurehunt.geometry.world import to_degrees, to_radians
 from treasurehunt.planar.ends import clear_of_contact
 from treasurehunt.planar.scenario import PlanarPlan, PlanarRoute, Scenario
 from treasurehunt.planning.hunt import Hunt
-from treasurehunt.planning.plan import Measurement, Plan, Skipped
+from treasurehunt.planning.plan import Plan, Route, Skipped
 from treasurehunt.planning.reach import Reach, shortest_walk
 from treasurehunt.planning.solve import plan_along, solve
 from treasurehunt.planning.worth import Worth
 from treasurehunt.progress import Progress, deadline_after, silent, time_left
 
-import os, time
-E = lambda k, d: type(d)(os.environ.get(k, d))
+SAVING = 0.06  # about the share by which shortening cuts a route on the first roadmap
+SWEEPS = 100  # of shortening, per round
 FEW_TARGETS = 8  # up to which the final graph is searched for a proof
+
+Round = Literal["hopeful", "fresh", "refine"]
+"""Solve afresh as if the roadmap's legs were shortened already; afresh; or from the best plan."""
+
+EFFORT: dict[Round, float] = {"hopeful": 0.35, "fresh": 0.35, "refine": 0.07}
 
 
 def plan(
@@ -49,24 +54,21 @@ def plan(
     time_limit
         The most seconds to spend on improving routes, once the roadmap is built.
     effort
-        Scales the search. Twice the effort takes about twice the time.
+        Scales how long the search runs.
     """
     non_negative(effort, "the effort")
     if time_limit is not None:
         non_negative(time_limit, "the time limit")
     planner = _Planner(scenario, seed, progress)
-    deadline = deadline_after(time_limit)
+    deadline, rounds = deadline_after(time_limit), _rounds(scenario)
     # Small hunts are cheap, and in them one poor choice is a large share of the whole.
-    effort *= max(1.0, math.sqrt(200 / max(len(scenario.world.targets), 3)))
-    rounds = E("ROUNDS", 2) if scenario.budget is None else E("BROUNDS", 4)
-    for done in range(rounds):
-        progress(f"Ordering the targets ({done + 1} of {rounds})")
-        share = time_left(deadline, 0.4 / (rounds - done))
-        planner.order(effort * (E("E1", 0.7) if done == 0 else E("E2", 0.15)), share)
-        progress(f"Shortening the route ({done + 1} of {rounds})")
-        share = time_left(deadline, 1 / (rounds - done))
-        sweeps = effort * E("SWEEPS", 300) / rounds
-        planner.shorten(int(sweeps), done == rounds - 1, deadline_after(share))
+    effort *= max(1.0, math.sqrt(800 / max(len(scenario.world.targets), 3)))
+    for done, kind in enumerate(rounds):
+        left, count = len(rounds) - done, f"({done + 1} of {len(rounds)})"
+        progress(f"Ordering the targets {count}")
+        planner.order(kind, effort * EFFORT[kind], time_left(deadline, 0.7 / left))
+        progress(f"Shortening the route {count}")
+        planner.shorten(effort * SWEEPS, deadline_after(time_left(deadline, 1 / left)))
     progress("Verifying")
     return planner.result()
 
@@ -74,6 +76,17 @@ def plan(
 def roadmap(scenario: Scenario, seed: int = 0) -> Roadmap:
     """The graph of poses that `plan` starts from. Node 0 is the start and node 1 the goal."""
     return _Planner(scenario, seed, silent).roadmap
+
+
+def _rounds(scenario: Scenario) -> list[Round]:
+    """Each round leaves shortened stretches in the roadmap for later ones to combine."""
+    targets = len(scenario.world.targets)
+    # Under a budget, a metre decides which places are in range at all, so more tries pay.
+    tries = 0 if scenario.budget is None else min(scenario.robots, 3, 400 // max(targets, 1))
+    first: list[Round] = ["hopeful"] * max(tries, 3 if targets <= 30 else 1)
+    pair: list[Round] = ["hopeful", "fresh"]
+    last: list[Round] = ["refine"] * (2 if scenario.budget is not None and not tries else 1)
+    return first + pair * tries + last
 
 
 def _walks(found: Plan) -> list[list[int]]:
@@ -84,66 +97,55 @@ class _Planner:
     def __init__(self, scenario: Scenario, seed: int, progress: Progress) -> None:
         self.scenario, self.world = scenario, scenario.world
         self._rng = np.random.default_rng(seed)
-        self._start, self._goal = to_radians(scenario.ends)
+        self._ends = to_radians(scenario.ends)
         ends = np.array([
-            clear_of_contact(self.world, self._start, "start"),
-            clear_of_contact(self.world, self._goal, "goal"),
+            clear_of_contact(self.world, self._ends[0], "start"),
+            clear_of_contact(self.world, self._ends[1], "goal"),
         ])  # fmt: skip
-        self._lead = float(np.hypot(*(ends - [self._start, self._goal])[:, :2].T).sum())
+        self._lead = float(np.hypot(*(ends - self._ends)[:, :2].T).sum())
         self._budget = math.inf if scenario.budget is None else scenario.budget - self._lead
 
         progress("Building the roadmap")
-        targets = np.arange(len(self.world.targets))
-        self.roadmap = Roadmap.around(self.world, ends, targets, self._rng)
+        self.roadmap = Roadmap.around(self.world, ends, self._rng)
         progress("Searching tight spots")
-        self.roadmap, self._blocked = connect(self.roadmap, targets)
+        self.roadmap, self._blocked = connect(self.roadmap)
+        self._savings = SAVING * self.roadmap.arcs
         self._walks: list[list[int]] = []
         self._best: Plan | None = None
         self._fit_budget()
 
-    def order(self, effort: float, time_limit: float | None) -> None:
+    def order(self, kind: Round, effort: float, time_limit: float | None) -> None:
         """Choose the views and their order on the roadmap."""
+        hunt, initial = self._hunt(), []
+        if kind == "hopeful":
+            self._savings.resize(hunt.arcs.shape)
+            hunt = replace(hunt, arcs=hunt.arcs - self._savings)
+        elif kind == "refine":  # With no plan within the budget yet, this cuts the last one back.
+            initial = _walks(self._best) if self._best else self._walks
         seed = int(self._rng.integers(2**32))
-        hunt = self._hunt()
-        if not self._walks:
-            # Choose as if the legs were shortened already. A route that stays over budget is cut
-            # back in the next round.
-            hunt = replace(hunt, arcs=hunt.arcs * E("SHRINK", 0.92))
-        found = solve(
-            hunt, seed=seed, effort=effort, initial=self._walks, prove=False, time_limit=time_limit
+        self._walks = _walks(
+            solve(hunt, seed=seed, effort=effort, initial=initial, prove=False, time_limit=time_limit)
         )
-        self._walks = _walks(found)
+        if kind != "hopeful":
+            self._consider(plan_along(hunt, self._walks))
 
-    def shorten(self, sweeps: int, last: bool, deadline: float) -> None:
+    def shorten(self, sweeps: float, deadline: float) -> None:
         """Improve the routes off the roadmap, and add them to it."""
         hunt = self._hunt()
         prizes = Worth(hunt, Reach.of(hunt)).prizes
-        now = plan_along(hunt, self._walks)
-        self._consider(now)
-        price = self.scenario.weights.distance or 1e-9 * prizes.max(initial=1.0)
-        appetite = (1.0, 1.0)
-        if now.distance > 0.7 * self._budget:
-            # What shortening saves of a budget is for the best targets, not the first that fit.
-            rate = sum(prizes[self._measured(now)]) / max(now.distance, 1e-9)
-            thrift = min(1.0, price / max(rate, price))
-            appetite = (thrift, min(1.0, 30 * thrift) if last else thrift)
-        paths = [self.roadmap.poses[walk] for walk in self._walks]
-        paths = polish(
-            self.world, paths, prizes / price, self._budget * (1 - 1e-9), self._rng, sweeps,
-            E("PHOT", 0.15), appetite, deadline,
-        )  # fmt: skip
-        self._walks = self._adopt(paths)
+        worth = prizes / (self.scenario.weights.distance or 1e-9 * prizes.max(initial=1.0))
+        paths, budget = [self.roadmap.poses[walk] for walk in self._walks], self._budget * (1 - 1e-9)
+        self._walks = self._adopt(polish(self.world, paths, worth, self._rng, sweeps, budget, deadline))
         self._consider(plan_along(self._hunt(), self._walks))
 
     def result(self) -> PlanarPlan:
-        hunt = self._hunt()
         assert self._best is not None
-        self._walks = _walks(self._best)
-        if len(hunt.targets) <= FEW_TARGETS:
-            best = solve(hunt, effort=0, initial=self._walks)
+        hunt, walks = self._hunt(), _walks(self._best)
+        if len(hunt.targets) <= FEW_TARGETS and hunt.robots == 1:
+            best = solve(hunt, effort=0, initial=walks)
         else:
-            best = plan_along(hunt, self._walks)
-        routes = tuple(self._route(list(route.cells), route.measurements) for route in best.routes)  # type: ignore[arg-type]
+            best = plan_along(hunt, walks)
+        routes = tuple(map(self._route, best.routes))
         distance = sum(route.distance for route in routes)
         lead = self.scenario.weights.distance * (distance - best.distance)
         skipped = dict(best.skipped)
@@ -162,30 +164,16 @@ class _Planner:
             s.measure_all,
         )  # fmt: skip
 
-    def _measured(self, found: Plan) -> list[int]:
-        return [i for i, name in enumerate(self.world.targets) if name not in found.skipped]
-
     def _consider(self, found: Plan) -> None:
         def merit(plan: Plan) -> tuple[int, float, float]:
             return -len(plan.skipped) * self.scenario.measure_all, plan.profit, -plan.distance
 
-        if os.environ.get("V"): print(round(time.perf_counter()%1000,2), len(self.roadmap.poses), self.roadmap.arcs.nnz, found.profit, found.distance, len(found.skipped), len(found.routes[0].cells))
-        within = all(route.distance <= self._budget + 1e-9 for route in found.routes)
+        within = all(route.distance <= self._budget * (1 + 1e-10) + 1e-12 for route in found.routes)
         if within and (self._best is None or merit(found) > merit(self._best)):
             self._best = found
 
     def _adopt(self, paths: list[Floats]) -> list[list[int]]:
-        """Make linear paths from the start to the goal part of the roadmap."""
-        first, walks = len(self.roadmap.poses), []
-        for path in paths:
-            walks.append([0, *range(first, first + len(path[1:-1])), 1])
-            first += len(path[1:-1])
-        inner = np.concatenate([path[1:-1] for path in paths])
-        self.roadmap = self.roadmap.extended(inner, np.zeros((0, 2), np.int64), E("NB", 30))
-        for walk, path in zip(walks, paths, strict=True):
-            legs = np.diff(path, axis=0) if len(path) > 1 else np.zeros((1, 3))
-            lengths = np.hypot(*legs[:, :2].T) + self.world.robot.radius * np.abs(legs[:, 2])
-            self.roadmap = self.roadmap.joined(np.c_[walk[:-1], walk[1:]], lengths)
+        self.roadmap, walks = self.roadmap.with_paths(paths)
         return walks
 
     def _fit_budget(self) -> None:
@@ -193,34 +181,32 @@ class _Planner:
         if self.scenario.budget is None:
             return
         hunt = replace(self._hunt(), budget=None)
-        if Reach.of(hunt).to_goal[0] <= self._budget:
+        if Reach.of(hunt).to_goal[0] <= self._budget + 1e-100:
             return
         path = self.roadmap.poses[shortest_walk(hunt)]
-        nothing = np.zeros(len(hunt.targets))
-        path = polish(self.world, [path], nothing, math.inf, self._rng, 1000, 0.05)[0]
+        path = polish(self.world, [path], np.zeros(len(hunt.targets)), self._rng, 1000)[0]
         length = self.world.robot.distance(path)
         if length > self._budget:
             raise NoRouteError(
                 f"the budget is {self.scenario.budget:g} m, but the shortest way found to the "
                 f"goal is {length + self._lead:.2f} m, turns included",
-                proven=math.dist(self._start[:2], self._goal[:2]) > self.scenario.budget,
+                proven=math.dist(*self._ends[:, :2]) > self.scenario.budget,
             )
         self._adopt([path])
 
-    def _route(self, walk: list[int], measurements: tuple[Measurement, ...]) -> PlanarRoute:
+    def _route(self, route: Route) -> PlanarRoute:
         layout = layout_of(self.world)
-        path = linear_path(layout.drive, self.roadmap.poses[walk])
+        path = linear_path(layout.drive, self.roadmap.poses[np.array(route.cells)])
         if self._lead:
-            goal = np.r_[self._goal[:2], path[-1, 2]]
-            path = np.r_[[self._start], path, [goal]]
+            path = np.r_[self._ends[:1], path, [[*self._ends[1, :2], path[-1, 2]]]]
         # Each measurement's pose is found again, since steering has put more poses in between.
         number = {name: target for target, name in enumerate(self.world.targets)}
-        targets = np.array([number[m.target] for m in measurements], np.int64)
+        targets = np.array([number[taken.target] for taken in route.measurements], np.int64)
         sees = seen_from(layout.sights, path).T.tocsr()
         steps = sees.indices[sees.indptr[targets]]
         verify_path(self.world, path)
         verify_views(self.world, path[steps], targets)
-        taken = [replace(m, step=int(step)) for m, step in zip(measurements, steps, strict=True)]
+        taken = [replace(m, step=int(s)) for m, s in zip(route.measurements, steps, strict=True)]
         taken.sort(key=lambda measurement: measurement.step)
         poses = to_degrees(path)
         poses[0], poses.flags.writeable = self.scenario.start, False

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from treasurehunt.arrays import Floats, Ints
-from treasurehunt.jit import below, helper, kernel, reseed, uniform
+from treasurehunt.jit import below, helper, inline, kernel, reseed, uniform
 from treasurehunt.planning import tours
 from treasurehunt.planning.dijkstra import HEAP, SETTLED, Dijkstra, explore, forget
 from treasurehunt.planning.distances import Rows
@@ -72,6 +72,16 @@ def _record(t: Tours, best: Ints, best_legs: Floats, keep: bool) -> bool:
     return True
 
 
+@inline
+def _adjust_tolls(t: Tours, step: float) -> None:
+    total = 0.0
+    for robot in range(len(t.toll)):
+        toll = t.toll[robot] * (1 + step if t.length[robot] > t.state[AIM] else 1 - step)
+        t.toll[robot] = max(toll, 1e-3 * t.state[PRICE], 0.2 * t.state[TOLL])
+        total += t.toll[robot]
+    t.state[TOLL] = total / len(t.toll)
+
+
 @kernel
 def anneal(
     t: Tours,
@@ -111,7 +121,7 @@ def anneal(
             tours.commit(t)
         else:
             tours.undo(t, p)
-        for _ in range(int(t.state[12])):
+        for _ in range(REORDERS):
             stop = t.holder[below(targets)]
             if stop >= 0:
                 drop_if_poor(t, p, rows, stop)
@@ -122,10 +132,6 @@ def anneal(
         wait -= 1
         if _record(t, best, best_legs, wait <= 0) and wait <= 0:
             wait = pause
-        longest = 0.0
-        for robot in range(len(t.length)):
-            longest = max(longest, t.length[robot])
         if t.state[TOLL] > 0:
-            toll = t.state[TOLL] * (1 + toll_step if longest > t.state[AIM] else 1 - toll_step)
-            t.state[TOLL] = max(toll, 1e-3 * t.state[PRICE])
+            _adjust_tolls(t, toll_step)
     _record(t, best, best_legs, True)

@@ -21,7 +21,7 @@ from treasurehunt.planning.dijkstra import HEAP, SETTLED, Dijkstra, explore, for
 
 MAX_ENTRIES = 160_000_000  # 12 bytes each; all rows are forgotten when these are used up
 FEW_STOPS = 1_200  # up to which every stop is a hub, with a plain array for a row
-CLOSE_STOPS = 100  # The row of any other stop is wide enough once it has these.
+CLOSE_STOPS = 200  # The row of any other stop is wide enough once it has these.
 HUBS = 3  # per stop
 
 # Records rather than an array per field, since kernels pay for each array that they pass on.
@@ -44,7 +44,6 @@ class Rows(NamedTuple):
     key: NDArray[np.int32]
     value: Floats
     stops: int
-    close: int
     backward: int
     first_radius: float
     graph: Dijkstra
@@ -65,7 +64,7 @@ def make_rows(arcs: sparse.csr_array, is_hub: Bools) -> Rows:
     row["is_hub"][:stops] = row["is_hub"][backward:-1] = is_hub | (stops <= FEW_STOPS)
     entries = min(MAX_ENTRIES, 8 * stops * stops + 64)
     radius = np.inf if stops * arcs.nnz < 5e6 else graph.short_way()
-    return Rows(row, np.zeros(entries, np.int32), np.zeros(entries), stops, int(__import__('os').environ.get('CS',200)), backward, radius, graph)
+    return Rows(row, np.zeros(entries, np.int32), np.zeros(entries), stops, backward, radius, graph)
 
 
 @inline
@@ -115,7 +114,7 @@ def widen(rows: Rows, number: int) -> None:
                 rows.key[offset + slot] = stop + 1
             rows.value[offset + slot] = g.reached[stop]
     row.mask, row.radius = mask, np.inf if everything else radius
-    row.enough = not row.is_hub and hubs == HUBS and found >= rows.close
+    row.enough = not row.is_hub and hubs == HUBS and found >= CLOSE_STOPS
     forget(g, count)
 
 

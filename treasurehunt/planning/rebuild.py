@@ -9,10 +9,12 @@ from treasurehunt.jit import below, helper, inline, uniform
 from treasurehunt.planning.distances import Rows, distance, peek, way, widen
 from treasurehunt.planning.tours import CAP, WIDEST_GAP, Prizes, Tours, edit, link, price, prize_of, set_leg
 
-MAX_STRING = 8
-MAX_REMOVED = 40
+MAX_STRING = 6
+MAX_REMOVED = 14
+MAX_NEWCOMERS = 8
 MAX_PENDING = 64
-NEAR_STOPS = 10  # around which a target's places are tried
+NEAR_STOPS = 5  # around which a target's places are tried
+SHORTLIST = 3  # of those places, at which all its views are
 BLINK = 0.02  # the chance of overlooking a place, so that rebuilding does not always repeat itself
 
 
@@ -62,7 +64,7 @@ def _places(t: Tours, p: Prizes, rows: Rows, s: Scratch, target: int, gaps: int)
     count = 0
     for rank in range(p.near.shape[1]):
         other = p.near[target, rank]
-        if other < 0 or count >= 2 * t.state[14] - 1:
+        if other < 0 or count >= 2 * NEAR_STOPS - 1:
             break
         if t.holder[other] >= 0:
             count = _offer(s, count, t.holder[other])
@@ -112,7 +114,7 @@ def insert(
     begin, end = p.views_begin[target], p.views_begin[target + 1]
     # Rank the places by one view, and try the others at the best few only.
     probe, least, kept = p.views[begin + below(end - begin)], np.inf, 0
-    shortlist = 1 if end - begin == 1 else int(t.state[15])
+    shortlist = 1 if end - begin == 1 else SHORTLIST
     robot, rate, room = -1, 0.0, 0.0
     for which in range(count):
         a = s.places[which]
@@ -179,14 +181,14 @@ def _want(t: Tours, s: Scratch, count: int, target: int) -> int:
 @inline
 def _ruin(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> int:
     """Remove strings of stops near a target; returns the number of targets now pending."""
-    pending, quota = 0, 1 + below(1 + below(int(t.state[10])))
+    pending, quota = 0, 1 + below(1 + below(MAX_REMOVED))
     for rank in range(-1, p.near.shape[1]):
         target = centre if rank < 0 else p.near[centre, rank]
         if target < 0 or quota == 0:
             break
         if t.holder[target] < 0:
             continue
-        size, a = 1 + below(min(quota, int(t.state[11]))), t.before[t.holder[target]]
+        size, a = 1 + below(min(quota, MAX_STRING)), t.before[t.holder[target]]
         for _ in range(below(size)):
             a = t.before[a] if a < rows.stops else a
         while size and t.after[a] < rows.stops:
@@ -204,7 +206,7 @@ def _ruin(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> int:
 @inline
 def rebuild(t: Tours, p: Prizes, rows: Rows, s: Scratch, centre: int) -> None:
     """Change the routes around a target. The caller commits or undoes the edits."""
-    newcomers, wanted = 0, 1 + below(1 + below(int(t.state[13])))
+    newcomers, wanted = 0, 1 + below(1 + below(MAX_NEWCOMERS))
     for rank in range(-1, p.near.shape[1]):
         target = centre if rank < 0 else p.near[centre, rank]
         if target >= 0 and newcomers < wanted and t.cover[target] == 0 and uniform() < 0.8:

@@ -20,7 +20,7 @@ def _join(t: Tours, a: int, b: int, leg: float) -> None:
 
 @inline
 def _rise(t: Tours, robot: int, change: float) -> float:
-    return cost(t, t.length[robot] + change) - cost(t, t.length[robot])
+    return cost(t, robot, t.length[robot] + change) - cost(t, robot, t.length[robot])
 
 
 @inline
@@ -110,8 +110,9 @@ def _swap_tails(t: Tours, rows: Rows, a: int, c: int, allowance: float) -> None:
     """Let two robots finish each other's routes after `a` and `c`."""
     one, two, b, d = t.robot[a], t.robot[c], t.after[a], t.after[c]
     limit = 2 * (t.leg[a] + t.leg[c]) + allowance / price(t, one)
+    limit = np.inf if d >= rows.stops and c >= rows.stops else limit
     first, second = link(t, rows, a, d, limit), link(t, rows, c, b, limit)
-    if first + second > limit:
+    if first + second >= limit:
         return
     moved, node = 0.0, b
     while node != t.last[one]:
@@ -136,6 +137,11 @@ def _swap_tails(t: Tours, rows: Rows, a: int, c: int, allowance: float) -> None:
 @inline
 def reorder(t: Tours, p: Prizes, rows: Rows, stop: int, allowance: float) -> None:
     """Try one random move that makes a stop the neighbour of another nearby."""
+    if len(t.first) > 1 and uniform() < 0.01:  # Hand the rest of the route to an idle robot.
+        idle = t.first[below(len(t.first))]
+        if t.after[idle] >= rows.stops and t.after[stop] < rows.stops:
+            _swap_tails(t, rows, stop, idle, allowance)
+        return
     near = _near_node(t, p, rows, stop)
     if near < 0 or near == stop:
         return

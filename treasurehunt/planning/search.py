@@ -20,14 +20,14 @@ from treasurehunt.planning.rebuild import Scratch
 from treasurehunt.planning.tours import AIM, BEST, BUDGET, CAP, PRICE, PRIZE, SOFTNESS, TOLL, TRUE_PRICE, WIDEST_GAP, Prizes
 from treasurehunt.progress import deadline_after, paced, time_left
 
-import os
-E = lambda k, d: type(d)(os.environ.get(k, d))
-NEIGHBOURS = E("NEI", 24)
-STEPS_PER_TARGET = E("SPT", 200.0)
-QUICK_STEPS = E("QS", 12.0)  # per target, in the first of several runs
-MAX_RUNS = E("MR", 40)
-HOT, WARM, COLD = E("HOT", 1.0), E("WARM", 0.6), E("COLD", 0.05)  # in typical legs
-SOFT = E("SOFT", 15.0)
+NEIGHBOURS = 24  # per target
+STEPS_PER_TARGET = 200
+QUICK_STEPS = 12  # per target, in the first of several runs
+MAX_RUNS = 40
+MANY_STOPS = 10_000  # beyond which a fresh start needs too many new distances to pay
+# Temperatures, as distances in typical legs: for a fresh start, for one from an earlier run, for
+# the caller's routes, and at the end.
+HOT, WARM, MILD, COLD = 1.5, 0.8, 0.3, 0.05
 NO_TARGETS = np.zeros(0, np.int64)
 
 
@@ -90,13 +90,13 @@ class Search:
             return
         if self._given:
             given, self._given = Found(-np.inf, self._given), []
-            self._cool(steps, given, deadline, E("GIVEN", 0.3))
+            self._cool(steps, given, deadline, MILD)
             return
         began = time.perf_counter()
         field = [self._cool(min(quick, steps), None, deadline_after(time_left(deadline, 0.5)), HOT)]
         now = time.perf_counter()
         steps = min(steps - quick, quick * (deadline - now) / (now - began))
-        runs = min(MAX_RUNS, steps / quick / 3, E("RT", 30000.0) / targets)
+        runs = min(MAX_RUNS, steps / quick / 3) if self._rows.stops <= MANY_STOPS else 1
         stages = max(1, math.ceil(math.log(max(runs, 1), 3)) + 1)
         for stage in range(stages):
             count = max(1, round(runs ** (1 - stage / (stages - 1)))) if stages > 1 else 1
@@ -147,8 +147,6 @@ class Search:
         self._tours = t = tours.empty_tours(*shape, self._goal, self._direct)
         t.state[[TRUE_PRICE, PRICE]], t.state[BEST] = self._price, -np.inf
         t.state[[BUDGET, AIM, CAP]], t.state[WIDEST_GAP] = self._limit, np.inf
-        t.state[15]=E("SL",3)
-        t.state[10:15] = E("REM", 14), E("STR", 6), E("REO", 6), E("NEW", 8), E("NS", 5)
         self._scratch = Scratch.for_tours(t)
         self._steps(0, 0.0)
         for robot, route in enumerate(routes):
@@ -174,7 +172,7 @@ class Search:
         if self._rows.stops <= FEW_STOPS:
             return order
         rank = np.full(len(near) + 1, np.inf)  # The last is for the -1 that ends a short list.
-        rank[order[: E("OUT", 30)]] = 0
+        rank[order[: 30]] = 0
         while True:
             before = rank[:-1].copy()
             rank[:-1] = np.minimum(before, rank[near].min(axis=1) + 1)
@@ -186,8 +184,8 @@ class Search:
         targets, limited = len(self._prizes.value), self._limit < np.inf
         # It is easier to give up part of a long route than to grow a new loop. So a fresh start
         # has cheap distance and a wide budget, which tighten as it cools.
-        ease = 1.0 if start else E("EASE", 3.0) ** self._rng.random()
-        stretch = ease ** E("STRETCH", 0.4)
+        ease = 1.0 if start else 3.0 ** self._rng.random()
+        stretch = ease ** 0.4
         if start:
             self._load(start.routes)
         else:
@@ -200,16 +198,17 @@ class Search:
         if limited:
             rate = state[PRIZE] / max(self._tours.length.sum(), 1e-9)
             state[TOLL] = start.toll if start and start.toll else max(0.5 * rate, self._price)
+            self._tours.toll[:] = state[TOLL]
         batch = int(min(max(steps / 30, 1), max(100, targets)))
-        toll_step = min(0.05, E("TS", 2.0) * max(200 / steps, 0.3 / targets))
+        toll_step = min(0.05, max(400 / steps, 0.6 / targets))
         for done in paced(steps, batch, deadline_after(time_left(deadline, 0.97))):
-            leg, eased = self._typical_leg(), max(0.0, 1 - done / E("EE", 0.5))
+            leg, eased = self._typical_leg(), max(0.0, 1 - done / 0.5)
             state[PRICE], state[AIM] = self._price / ease**eased, self._limit * stretch**eased
             if self._rows.stops > FEW_STOPS:
-                state[WIDEST_GAP] = E("GAP", 8.0) * leg
+                state[WIDEST_GAP] = 8.0 * leg
             if limited:
                 excess = self._tours.length.max() - state[AIM]
-                state[SOFTNESS] = max(SOFT * leg * E("SE", 0.25)**done, excess / 3)
+                state[SOFTNESS] = max(min(15 * leg, 0.08 * self._limit) * 0.25**done, excess / 3, 1e-9 * leg)
                 state[CAP] = state[AIM] + 4 * state[SOFTNESS]
             self._steps(batch, leg * hot * (COLD / hot) ** done, toll_step)
         found = self._found(state[TOLL])

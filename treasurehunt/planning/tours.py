@@ -22,11 +22,11 @@ BEST = 3  # the score of the best routes within the budget
 # The others steer the search, and change as it cools.
 PRICE = 4
 AIM = 5  # the length that routes should hover around
-TOLL = 6  # a further price at that length, adjusted so that they do
+TOLL = 6  # the mean of the robots' tolls
 SOFTNESS = 7  # the distance over which the toll grows e-fold
 CAP = 8  # that no route may exceed, even for a while
 WIDEST_GAP = 9  # that a ruin may leave; wide ones need distances that are dear in a large graph
-FIELDS = 19
+FIELDS = 10
 
 
 class Prizes(NamedTuple):
@@ -50,6 +50,7 @@ class Tours(NamedTuple):
     first: Ints  # per robot: its two ends
     last: Ints
     length: Floats
+    toll: Floats  # a further price of distance at the aim, adjusted so that the route hovers there
     cover: Ints  # per target: the number of stops on routes that see it
     holder: Ints  # and one of them, or -1
     state: Floats
@@ -71,8 +72,8 @@ def empty_tours(stops: int, targets: int, robots: int, goal: int, direct: float)
     cover, holder = np.zeros(targets, np.int64), np.full(targets, -1)
     journal = np.zeros((MAX_EDITS, 2), np.int64), np.zeros((MAX_EDITS, 2))
     return Tours(
-        cell, after, before, robot, leg, first, last, length, cover, holder, np.zeros(FIELDS),
-        *journal,
+        cell, after, before, robot, leg, first, last, length, np.zeros(robots), cover, holder,
+        np.zeros(FIELDS), *journal,
     )  # fmt: skip
 
 
@@ -85,7 +86,7 @@ def link(t: Tours, rows: Rows, a: int, b: int, limit: float) -> float:
 
 
 @inline
-def cost(t: Tours, length: float) -> float:
+def cost(t: Tours, robot: int, length: float) -> float:
     """What a route of this length costs, toll included."""
     s = t.state
     if length > s[CAP]:
@@ -93,7 +94,7 @@ def cost(t: Tours, length: float) -> float:
     if s[TOLL] == 0:
         return float(s[PRICE] * length)
     return float(
-        s[PRICE] * length + s[TOLL] * s[SOFTNESS] * math.exp((length - s[AIM]) / s[SOFTNESS])
+        s[PRICE] * length + t.toll[robot] * s[SOFTNESS] * math.exp((length - s[AIM]) / s[SOFTNESS])
     )
 
 
@@ -103,14 +104,14 @@ def price(t: Tours, robot: int) -> float:
     s = t.state
     if s[TOLL] == 0:
         return float(s[PRICE])
-    return float(s[PRICE] + s[TOLL] * math.exp((t.length[robot] - s[AIM]) / s[SOFTNESS]))
+    return float(s[PRICE] + t.toll[robot] * math.exp((t.length[robot] - s[AIM]) / s[SOFTNESS]))
 
 
 @inline
 def score(t: Tours) -> float:
     total = float(t.state[PRIZE])
     for robot in range(len(t.length)):
-        total -= cost(t, t.length[robot])
+        total -= cost(t, robot, t.length[robot])
     return total
 
 
