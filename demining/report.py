@@ -103,7 +103,7 @@ def _target_rows(survey: Survey) -> list[list[object]]:
 
 
 def _map(survey: Survey) -> bytes:
-    from treasurehunt.drawing import draw_plan, picture_bytes  # Slow to import.
+    from treasurehunt.drawing.plans import draw_plan, picture_bytes  # Slow to import.
 
     # Show the ground and the sensor as they are, without the margins.
     site, world = survey.site, survey.scenario.world

@@ -60,7 +60,7 @@ def test_cells_that_share_a_face_are_neighbours_also_round_the_circle():
 def test_open_ground_takes_few_cells_that_span_all_headings():
     cells = th.decompose(th.World(box(0, 0, 100, 100), [], {}, robot()), 1.0, 4)
     middle = cells.at((40, 40, 123))
-    assert (cells.high - cells.low)[middle].tolist() == pytest.approx([25.36, 25.36, 360], abs=0.01)
+    assert (cells.high - cells.low)[middle].tolist() == pytest.approx([32, 32, 360])
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -8,7 +8,7 @@ from examples import random_graph
 from oracles import additive, best_profit, check_graph_plan
 
 import treasurehunt as th
-from treasurehunt.planning import distances, exact
+from treasurehunt.planning import distances, solve
 
 WEIGHTS = th.Weights(20, 1, 1)
 
@@ -49,7 +49,7 @@ def test_small_hunts_equal_brute_force(seed):
 
 
 def test_local_search_alone_is_valid_bounded_and_nearly_always_optimal(monkeypatch):
-    monkeypatch.setattr(exact, "may_be_provable", lambda *_: False)
+    monkeypatch.setattr(solve, "_tree_may_fit", lambda *_: False)
     hits = []
     for seed in range(120):
         graph, *problem = random_case(seed, cells=16, targets=6)

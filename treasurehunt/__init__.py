@@ -4,26 +4,36 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 _HOMES = {
-    "drawing": ["draw_plan"],
-    "errors": ["InputError", "NoRouteError"],
-    "geometry.cells": ["Cells", "channel_poses", "decompose"],
-    "geometry.cspace": ["c_free", "c_obstacles", "c_targets"],
-    "geometry.shorten": ["shorten"],
-    "geometry.verify": ["PathError", "verify"],
-    "geometry.world": ["Robot", "World"],
-    "information.sensor": ["SensorModel"],
-    "model_file": ["load_model", "load_network", "save_model"],
-    "planar.planner": ["plan", "roadmap"],
-    "planar.scenario": ["PlanarPlan", "PlanarRoute", "Scenario"],
-    "planning.benefit": ["AdditiveBenefit", "Benefit", "Look"],
-    "planning.hunt": ["Hunt", "Weights"],
-    "planning.plan": ["Measurement", "Plan", "Route", "Skipped"],
-    "planning.solve": ["solve"],
-    "scenario_file": ["load_scenario", "plan_document", "scenario_document"],
+    "drawing.cells": ['draw_cells', 'draw_cspace'],
+    "drawing.diagrams": ['draw_diagram', 'to_dot'],
+    "drawing.plans": ['draw_plan'],
+    "errors": ['InputError', 'NoRouteError'],
+    "geometry.cells": ['Cells', 'channel_poses', 'decompose'],
+    "geometry.cspace": ['c_free', 'c_obstacles', 'c_targets'],
+    "geometry.shorten": ['shorten'],
+    "geometry.verify": ['PathError', 'verify'],
+    "geometry.world": ['Robot', 'World'],
+    "information.sensor": ['SensorModel'],
+    "information.shared": ['SharedHypothesis'],
+    "model_file": ['load_model', 'load_network', 'save_model'],
+    "planar.planner": ['plan', 'roadmap'],
+    "planar.scenario": ['PlanarPlan', 'PlanarRoute', 'Scenario'],
+    "planning.benefit": ['AdditiveBenefit', 'Benefit', 'Look'],
+    "planning.decisions": ['DecisionTree'],
+    "planning.hunt": ['Hunt', 'Weights'],
+    "planning.influence": ['InfluenceDiagram'],
+    "planning.plan": ['Measurement', 'Plan', 'Route', 'Skipped'],
+    "planning.solve": ['solve'],
+    "planning.tree": ['ConnectivityTree', 'connectivity_tree'],
+    "scenario_file": ['load_scenario', 'plan_document', 'scenario_document'],
 }
 
 if TYPE_CHECKING:
-    from treasurehunt.drawing import draw_plan as draw_plan
+    from treasurehunt.drawing.cells import draw_cells as draw_cells
+    from treasurehunt.drawing.cells import draw_cspace as draw_cspace
+    from treasurehunt.drawing.diagrams import draw_diagram as draw_diagram
+    from treasurehunt.drawing.diagrams import to_dot as to_dot
+    from treasurehunt.drawing.plans import draw_plan as draw_plan
     from treasurehunt.errors import InputError as InputError
     from treasurehunt.errors import NoRouteError as NoRouteError
     from treasurehunt.geometry.cells import Cells as Cells
@@ -38,6 +48,7 @@ if TYPE_CHECKING:
     from treasurehunt.geometry.world import Robot as Robot
     from treasurehunt.geometry.world import World as World
     from treasurehunt.information.sensor import SensorModel as SensorModel
+    from treasurehunt.information.shared import SharedHypothesis as SharedHypothesis
     from treasurehunt.model_file import load_model as load_model
     from treasurehunt.model_file import load_network as load_network
     from treasurehunt.model_file import save_model as save_model
@@ -49,13 +60,17 @@ if TYPE_CHECKING:
     from treasurehunt.planning.benefit import AdditiveBenefit as AdditiveBenefit
     from treasurehunt.planning.benefit import Benefit as Benefit
     from treasurehunt.planning.benefit import Look as Look
+    from treasurehunt.planning.decisions import DecisionTree as DecisionTree
     from treasurehunt.planning.hunt import Hunt as Hunt
     from treasurehunt.planning.hunt import Weights as Weights
+    from treasurehunt.planning.influence import InfluenceDiagram as InfluenceDiagram
     from treasurehunt.planning.plan import Measurement as Measurement
     from treasurehunt.planning.plan import Plan as Plan
     from treasurehunt.planning.plan import Route as Route
     from treasurehunt.planning.plan import Skipped as Skipped
     from treasurehunt.planning.solve import solve as solve
+    from treasurehunt.planning.tree import ConnectivityTree as ConnectivityTree
+    from treasurehunt.planning.tree import connectivity_tree as connectivity_tree
     from treasurehunt.scenario_file import load_scenario as load_scenario
     from treasurehunt.scenario_file import plan_document as plan_document
     from treasurehunt.scenario_file import scenario_document as scenario_document

@@ -9,6 +9,8 @@ from treasurehunt import terminal
 from treasurehunt.errors import InputError
 
 app = terminal.make_app("Decide where a sensor should go next.")
+experiment = terminal.make_app("Run one of the library's studies.")
+app.add_typer(experiment, name="experiment")
 
 
 @app.command()
@@ -43,11 +45,49 @@ def plan(
         )
         if picture:
             progress("Drawing")
-            from treasurehunt import drawing
+            from treasurehunt.drawing import plans
 
-            figure = drawing.draw_plan(scenario, found, scenario_path.stem, headline)
-            files.write_files({picture: drawing.picture_bytes(figure, picture.suffix[1:].lower())})
+            figure = plans.draw_plan(scenario, found, scenario_path.stem, headline)
+            files.write_files({picture: plans.picture_bytes(figure, picture.suffix[1:].lower())})
     if as_json:
         typer.echo(documents.json_bytes(scenario_file.plan_document(found)), nl=False)
     else:
         typer.echo("\n".join([headline, *terminal.not_measured(dict(found.skipped))]))
+
+
+@experiment.command()
+def pruning(
+    out: terminal.StudyFolder,
+    scenario_path: Annotated[
+        Path | None,
+        typer.Option("--scenario", metavar="FILE", help="Use parts of this, not generated worlds."),
+    ] = None,
+    worlds: Annotated[
+        int | None, typer.Option(min=1, max=10_000, help="For each setting: 30, or 3 if quick.")
+    ] = None,
+    quick: terminal.Quick = False,
+    jobs: terminal.Jobs = -1,
+    scheduler: terminal.Scheduler = None,
+    seed: terminal.Seed = 0,
+    as_json: terminal.Json = False,
+) -> None:
+    """Measure what each pruning rule saves and what it loses. Run it again to resume."""
+    with terminal.reporting() as progress:
+        from treasurehunt import documents, scenario_file
+        from treasurehunt.experiments import pruning, runner
+
+        scenario = scenario_file.load_scenario(scenario_path) if scenario_path else None
+        study = pruning.pruning_study(scenario, quick, seed, worlds)
+        if scheduler is None:
+            pruning.warm_up()  # Here, so that the workers do not each compile.
+        rows = runner.run_study(study, out, jobs, scheduler, progress)
+        progress("Writing the report")
+        from treasurehunt.experiments.pruning_report import write_report
+
+        findings = write_report(rows, out)
+    if as_json:
+        failed = sum(row["status"] != "ok" for row in rows)
+        summary = {"out": str(out), "trials": len(rows), "failed": failed, "findings": findings}
+        typer.echo(documents.json_bytes(summary), nl=False)
+    else:
+        typer.echo("\n".join([*findings, f"In {out}: report.md, results.csv and the figures"]))

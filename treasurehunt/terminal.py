@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -18,6 +19,12 @@ TimeLimit = Annotated[
 ]
 Effort = Annotated[
     float, typer.Option(min=0, max=1000, help="Search this many times as long as usual.")
+]
+StudyFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
+Quick = Annotated[bool, typer.Option("--quick", help="A small version, in under a minute.")]
+Jobs = Annotated[int, typer.Option(min=-1, metavar="N", help="Processes; -1 is one per core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run the trials on this Dask cluster.")
 ]
 
 

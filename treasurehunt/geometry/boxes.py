@@ -27,10 +27,12 @@ class Boxes:
     `poses` lies, and is -1 once that is found to be blocked.
     """
 
-    def __init__(self, world: World, poses: Floats) -> None:
+    def __init__(self, world: World, poses: Floats, grid: float | None = None) -> None:
+        """With `grid`, halving leads to boxes of just that width."""
         self.world, self._layout = world, layout_of(world)
         bounds = np.reshape(world.workspace.bounds, (2, 2))
         side = np.ptp(bounds, axis=0).max() + 2 * world.robot.radius
+        side = side if grid is None else grid * 2 ** max(0, np.ceil(np.log2(side / grid)))
         self._origin = np.r_[bounds[0] - world.robot.radius, 0.0]
         self._unit = np.array([side, side, 2 * np.pi]) / SPAN
         self.low, self.high = np.zeros((1, 3), np.int64), np.full((1, 3), SPAN)

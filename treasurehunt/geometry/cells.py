@@ -103,7 +103,7 @@ def decompose(
     if not (resolution > 0 and headings >= 1):
         raise InputError("the resolution and the number of headings must be above zero")
     finest = np.array([resolution, resolution, world.robot.radius * 2 * np.pi / headings])
-    boxes = Boxes(world, to_radians([] if start is None else [start, goal or start]))
+    boxes = Boxes(world, to_radians([] if start is None else [start, goal or start]), resolution)
     _split_down_to(boxes, finest)
     _find_views(boxes)
     if start is not None:

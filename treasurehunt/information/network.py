@@ -43,7 +43,8 @@ class Network:
             if not ((node.table >= 0).all() and np.allclose(node.table.sum(-1), 1, atol=0.01)):
                 raise InputError(f"the table of {name} has probabilities that do not add up to 1")
         try:
-            TopologicalSorter({name: node.parents for name, node in nodes.items()}).prepare()
+            parents = {name: node.parents for name, node in nodes.items()}
+            self.order = tuple(TopologicalSorter(parents).static_order())
         except CycleError as cycle:
             raise InputError(f"the network has a cycle: {cycle.args[1]}") from None
 
@@ -93,7 +94,7 @@ class Network:
         self.require(keep)
         observed, codes = self._encode(cases)
         codes, case_of = np.unique(codes, axis=0, return_inverse=True)
-        relevant = self._ancestors([*keep, *observed], chosen)
+        relevant = self.ancestors([*keep, *observed], chosen)
         axis = {name: number + 1 for number, name in enumerate(relevant)}
         tables: list[Any] = []
         for name in relevant:
@@ -139,8 +140,8 @@ class Network:
                 raise InputError(f"{name} cannot be {unknown}; it is one of {known}") from None
         return observed, codes
 
-    def _ancestors(self, names: list[Hashable], chosen: Hashable) -> list[Hashable]:
-        """All other nodes sum to one, and can be left out."""
+    def ancestors(self, names: list[Hashable], chosen: Hashable = None) -> list[Hashable]:
+        """These nodes and all above them. The rest sum to one, and a query can leave them out."""
         found = list(dict.fromkeys(names))
         for name in found:
             if name != chosen:

@@ -21,7 +21,8 @@ from treasurehunt.planar.scenario import PlanarPlan, PlanarRoute, Scenario
 from treasurehunt.planning.hunt import Hunt
 from treasurehunt.planning.plan import Plan, Route, Skipped
 from treasurehunt.planning.reach import Reach, shortest_walk
-from treasurehunt.planning.solve import plan_along, solve
+from treasurehunt.planning.solve import solve
+from treasurehunt.planning.evaluate import evaluate
 from treasurehunt.planning.worth import Worth
 from treasurehunt.progress import Progress, deadline_after, silent, time_left
 
@@ -127,16 +128,16 @@ class _Planner:
             solve(hunt, seed=seed, effort=effort, initial=initial, prove=False, time_limit=time_limit)
         )
         if kind != "hopeful":
-            self._consider(plan_along(hunt, self._walks))
+            self._consider(evaluate(Worth(hunt), self._walks))
 
     def shorten(self, sweeps: float, deadline: float) -> None:
         """Improve the routes off the roadmap, and add them to it."""
         hunt = self._hunt()
-        prizes = Worth(hunt, Reach.of(hunt)).prizes
+        prizes = Worth(hunt).prizes
         worth = prizes / (self.scenario.weights.distance or 1e-9 * prizes.max(initial=1.0))
         paths, budget = [self.roadmap.poses[walk] for walk in self._walks], self._budget * (1 - 1e-9)
         self._walks = self._adopt(polish(self.world, paths, worth, self._rng, sweeps, budget, deadline))
-        self._consider(plan_along(self._hunt(), self._walks))
+        self._consider(evaluate(Worth(self._hunt()), self._walks))
 
     def result(self) -> PlanarPlan:
         assert self._best is not None
@@ -144,7 +145,7 @@ class _Planner:
         if len(hunt.targets) <= FEW_TARGETS and hunt.robots == 1:
             best = solve(hunt, effort=0, initial=walks)
         else:
-            best = plan_along(hunt, walks)
+            best = evaluate(Worth(hunt), walks)
         routes = tuple(map(self._route, best.routes))
         distance = sum(route.distance for route in routes)
         lead = self.scenario.weights.distance * (distance - best.distance)

@@ -1,4 +1,4 @@
-"""Upper bounds on what a route can still earn, for prizes that add up."""
+"""Upper bounds on what a route can still earn."""
 
 import numpy as np
 from scipy import sparse
@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import dijkstra
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.planning.hunt import Hunt
 from treasurehunt.planning.reach import Reach, least_per_target
+from treasurehunt.planning.worth import Worth
 
 
 def detour_bound(prizes: Floats, detours: Floats, direct: Floats, price: float) -> Floats:
@@ -44,8 +45,11 @@ def detours_from_every_cell(hunt: Hunt, reach: Reach, targets: Ints) -> Floats:
     return detours
 
 
-def upper_bound(hunt: Hunt, reach: Reach, prizes: Floats) -> float:
-    """No plan's prizes, less the cost of its distance, exceed this."""
+def upper_bound(worth: Worth) -> float:
+    """No plan scores more than this."""
+    hunt, reach, prizes = worth.hunt, worth.reach, worth.prizes
+    if not worth.additive:
+        return worth.ceiling() - hunt.weights.distance * float(reach.to_goal[hunt.start])
     price, wanted = hunt.weights.distance, np.flatnonzero(prizes)
     wanted = wanted[np.argsort(reach.detour[wanted])]
     direct = reach.to_goal[[hunt.start]]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+StoppedBy = Literal["proof", "converged", "time limit", "pruning"]
+
 
 class Skipped(StrEnum):
     """Why a target is left unmeasured."""
@@ -48,4 +50,4 @@ class Plan:
     bound: float
     optimal: bool
     skipped: Mapping[Hashable, Skipped]
-    stopped_by: Literal["proof", "converged", "time limit"]
+    stopped_by: StoppedBy

@@ -15,7 +15,8 @@ from treasurehunt.planning.benefit import AdditiveBenefit
 from treasurehunt.planning.dijkstra import trace
 from treasurehunt.planning.distances import FEW_STOPS, make_rows
 from treasurehunt.planning.hunt import Hunt
-from treasurehunt.planning.reach import Reach
+from treasurehunt.planning.reach import least_per_target
+from treasurehunt.planning.worth import Worth
 from treasurehunt.planning.rebuild import Scratch
 from treasurehunt.planning.tours import AIM, BEST, BUDGET, CAP, PRICE, PRIZE, SOFTNESS, TOLL, TRUE_PRICE, WIDEST_GAP, Prizes
 from treasurehunt.progress import deadline_after, paced, time_left
@@ -43,9 +44,8 @@ class Found(NamedTuple):
 class Search:
     """An anytime search that keeps the best routes it has met."""
 
-    def __init__(
-        self, hunt: Hunt, reach: Reach, prizes: Floats, seed: int, initial: Sequence[Sequence[int]]
-    ) -> None:
+    def __init__(self, worth: Worth, seed: int, initial: Sequence[Sequence[int]] = ()) -> None:
+        hunt, reach, prizes = worth.hunt, worth.reach, worth.prizes
         self._hunt, self._limit, self._rng = hunt, reach.limit, np.random.default_rng(seed)
         self._direct = reach.to_goal[hunt.start]
         ends = list(dict.fromkeys([hunt.start, hunt.goal]))
@@ -62,6 +62,8 @@ class Search:
         is_hub[views.indices[self._rng.integers(views.indptr[:-1], views.indptr[1:])]] = True
         self._rows = make_rows(hunt.arcs[self._cells][:, self._cells], is_hub)
         self._prizes = self._index(prizes[wanted], sees[stops])
+
+        self._outward = np.argsort(least_per_target(sees, reach.from_start))
 
         # Distance needs some price even when it is free, or routes would wander.
         self._rate = prizes[wanted].sum() / max(reach.detour[wanted].sum(), 1e-300)
@@ -166,18 +168,10 @@ class Search:
         return float(np.minimum(legs, 3 * median).sum()) / len(legs)
 
     def _building_order(self) -> Ints:
-        """A random outline first, then outwards from it, so that few long distances are needed."""
-        near = self._prizes.near[:, :6]
-        order = self._rng.permutation(len(near))
-        if self._rows.stops <= FEW_STOPS:
-            return order
-        rank = np.full(len(near) + 1, np.inf)  # The last is for the -1 that ends a short list.
-        rank[order[: 30]] = 0
-        while True:
-            before = rank[:-1].copy()
-            rank[:-1] = np.minimum(before, rank[near].min(axis=1) + 1)
-            if (rank[:-1] == before).all():
-                return order[np.argsort(before[order], kind="stable")]
+        """At random or, where long legs would need too many distances, outwards from the start."""
+        if self._rows.stops <= MANY_STOPS:
+            return self._rng.permutation(len(self._outward))
+        return self._outward
 
     def _cool(self, steps: float, start: Found | None, deadline: float, hot: float) -> Found:
         """Anneal from a start or afresh."""
@@ -227,4 +221,4 @@ def compile_kernels() -> None:
     arcs = sparse.csr_array(np.array([[0.0, 1.0], [1.0, 0.0]]))
     sees = sparse.csr_array(np.array([[False], [True]]))
     hunt = Hunt([0, 1], [0], arcs, sees, AdditiveBenefit.by_target({0: 1.0}), 0, 0)
-    Search(hunt, Reach.of(hunt), np.array([9.0]), 0, [[0, 1, 0]]).walks()
+    Search(Worth(hunt), 0, [[0, 1, 0]]).walks()

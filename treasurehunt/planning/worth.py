@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -21,8 +22,9 @@ class Worth:
     additive benefit, and otherwise a guide.
     """
 
-    def __init__(self, hunt: Hunt, reach: Reach) -> None:
-        self._hunt = hunt
+    def __init__(self, hunt: Hunt) -> None:
+        """Raises `NoRouteError` where the goal is out of reach."""
+        self.hunt, self.reach = hunt, (reach := Reach.of(hunt))
         self.additive = isinstance(hunt.benefit, AdditiveBenefit)
         self._best = [max(looks, key=lambda look: self._net([look])) for looks in hunt.looks]
         net = np.array([self._net([look]) for look in self._best], float)
@@ -44,7 +46,7 @@ class Worth:
 
     def exact_for(self, targets: Iterable[int]) -> bool:
         """Whether `choose` is sure to be right for these targets."""
-        choices = math.prod(1 + len(self._hunt.looks[target]) for target in targets)
+        choices = math.prod(1 + len(self.hunt.looks[target]) for target in targets)
         return self.additive or choices <= MAX_CHOICES
 
     def choose(self, seen: list[int]) -> dict[int, Look]:
@@ -52,38 +54,43 @@ class Worth:
         if self.additive:
             return {target: self._best[target] for target in seen if self.prizes[target] > 0}
         if self.exact_for(seen):
-            options = itertools.product(*([None, *self._hunt.looks[target]] for target in seen))
+            options = itertools.product(*([None, *self.hunt.looks[target]] for target in seen))
             best = max(options, key=lambda option: self.score(filter(None, option)))
             return {target: look for target, look in zip(seen, best, strict=True) if look}
         chosen = {target: self._best[target] for target in seen}
         for target in seen:
             others = {other: look for other, look in chosen.items() if other != target}
-            variants = [others, *({**others, target: look} for look in self._hunt.looks[target])]
+            variants = [others, *({**others, target: look} for look in self.hunt.looks[target])]
             chosen = max(variants, key=lambda looks: self.score(looks.values()))
         return chosen if self.score(chosen.values()) > self.score([]) else {}
 
-    def table(self) -> Floats:
-        """The score of seeing each subset of the wanted targets, indexed by bit mask."""
-        scores = np.empty(2 ** len(self.wanted))
+    def scores(self, masks: Ints) -> Floats:
+        """The score of the best looks at each subset of the wanted targets, given as bits."""
+        bits = (masks[:, None] >> np.arange(len(self.wanted)) & 1).astype(bool)
+        if self.additive:
+            return np.asarray(bits @ self.prizes[self.wanted])
+        if self.exact_for(self.wanted):
+            return self._table[masks]
+        return np.array([self.score(self.choose(self.wanted[row].tolist()).values()) for row in bits])
+
+    @cached_property
+    def _table(self) -> Floats:
+        bits, scores = range(len(self.wanted)), np.empty(2 ** len(self.wanted))
         for mask in range(len(scores)):
-            seen = [target for bit, target in enumerate(self.wanted) if mask >> bit & 1]
-            if self.additive:
-                scores[mask] = self.prizes[seen].sum()
-            else:
-                options = itertools.product(*(self._hunt.looks[target] for target in seen))
-                fewer = [scores[mask ^ 1 << b] for b in range(len(self.wanted)) if mask >> b & 1]
-                scores[mask] = max([*map(self.score, options), *fewer])
+            seen = [bit for bit in bits if mask >> bit & 1]
+            options = itertools.product(*(self.hunt.looks[self.wanted[bit]] for bit in seen))
+            scores[mask] = max([*map(self.score, options), *(scores[mask ^ 1 << b] for b in seen)])
         return scores
 
     def ceiling(self) -> float:
         """A score that no choice of looks exceeds."""
-        looks = frozenset(look for target in self.wanted for look in self._hunt.looks[target])
-        most = self._hunt.weights.benefit * self._hunt.benefit.bound(looks)
+        looks = frozenset(look for target in self.wanted for look in self.hunt.looks[target])
+        most = self.hunt.weights.benefit * self.hunt.benefit.bound(looks)
         return most + self.bonus * len(self.wanted)
 
     def _net(self, looks: list[Look]) -> float:
-        benefit = self._hunt.benefit.value(frozenset(looks))
-        return self._hunt.weights.profit(benefit, sum(look.cost for look in looks), 0.0)
+        benefit = self.hunt.benefit.value(frozenset(looks))
+        return self.hunt.weights.profit(benefit, sum(look.cost for look in looks), 0.0)
 
     def _last_added(self, targets: Ints) -> list[float]:
         """What each look adds to all the others: readings can be decisive only together."""

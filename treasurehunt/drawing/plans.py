@@ -95,7 +95,8 @@ def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
 
 def draw_world(axes: Axes, world: World) -> list[Any]:
     """Draw the workspace and its obstacles; returns their legend entries."""
-    fill(axes, [world.workspace], facecolor=GROUND, edgecolor=INK, linewidth=1.4)
+    fill(axes, [world.workspace], facecolor=GROUND, edgecolor="none")
+    fill(axes, [world.workspace], facecolor="none", edgecolor=INK, linewidth=1.4, zorder=2)
     fill(axes, list(world.obstacles), facecolor=SOLID, edgecolor="#565e68", linewidth=0.6)
     return [
         Patch(facecolor=GROUND, edgecolor=INK, linewidth=1.4, label="Boundary"),
@@ -164,9 +165,10 @@ def _draw_targets(
 
     areas = world.target_shapes[shapely.area(world.target_shapes) > 0]
     fill(axes, areas, facecolor="#f3d9b1", edgecolor="#a8793a", linewidth=0.5)
+    least, most = min(best.values(), default=0), max(best.values(), default=0)
     dots = axes.scatter(
         *spots[: len(best)].T, size, list(best.values()), cmap="YlOrRd", edgecolors=INK,
-        norm=Normalize(0, max(best.values(), default=0) or 1), linewidths=size / 70, zorder=5,
+        norm=Normalize(least if least < most else 0, most or 1), linewidths=size / 70, zorder=5,
     )  # fmt: skip
     axes.scatter(*spots[missed].T, 2.6 * size, INK, marker="x", linewidths=size / 45, zorder=4)
     bar = axes.figure.colorbar(dots, scale, orientation="horizontal", ticks=MaxNLocator(4))
@@ -219,7 +221,7 @@ def _draw_scale(axes: Axes, metres: float, north: bool) -> None:
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     power = 10.0 ** np.floor(np.log10(1.8 * metres))
     length = max(step * power for step in (1, 2, 5) if step * power <= 1.8 * metres)
-    x, y = left + 0.2 * metres, bottom + 0.09 * metres
+    x, y = left + 0.2 * metres, bottom + 0.13 * metres
     for half, colour in enumerate((INK, "white")):
         start = x + half * length / 2
         axes.barh(y, length / 2, 0.06 * metres, start, color=colour, ec=INK, lw=0.7, zorder=8)

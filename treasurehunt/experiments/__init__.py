@@ -1,0 +1,1 @@
+"""The trial runner, its statistics, and the library's own studies."""
