@@ -1,6 +1,7 @@
 """Published orienteering instances, as hunts.
 
-OPLib (`.oplib`): github.com/bcamath-ds/OPLib. Set orienteering (`.sop`): github.com/ctu-mrs/vns-sop.
+OPLib (`.oplib`): github.com/bcamath-ds/OPLib.
+Set orienteering (`.sop`): github.com/ctu-mrs/vns-sop.
 Team orienteering (`.txt`): the instances of Chao, Golden and Wasil.
 """
 

@@ -29,7 +29,9 @@ def plan(
     start: Annotated[str | None, _option("LAT,LON", "Where the robot sets out.")] = None,
     out: Annotated[Path, _option("DIR", "The folder for the results.")] = Path("gpr-plan"),
     goal: Annotated[str | None, _option("LAT,LON", "Where it ends, if not at the start.")] = None,
-    heading: Annotated[float | None, _option("DEGREES", "Its compass heading at the start.")] = None,
+    heading: Annotated[
+        float | None, _option("DEGREES", "Its compass heading at the start.")
+    ] = None,
     budget: Annotated[float | None, _option("METRES", "Gain most within this, per robot.")] = None,
     robots: Annotated[int, _option("N", "How many robots there are.")] = 1,
     robot: Annotated[Path | None, _option("FILE.toml", "Its body, sensor and errors.")] = None,

@@ -14,7 +14,9 @@ from treasurehunt.maps.frame import compass
 from treasurehunt.terminal import counted, not_measured
 
 FILES = ("scenario.json", "plan.json", "route.geojson", "targets.csv", "plan.png")
-CAVEAT = "Benefits come from synthetic sensor tables. This plan orders the work; it releases no land."
+CAVEAT = (
+    "Benefits come from synthetic sensor tables. This plan orders the work; it releases no land."
+)
 
 
 def write_survey(survey: Survey, folder: Path) -> None:
@@ -94,7 +96,9 @@ def _target_rows(survey: Survey) -> list[list[object]]:
         "robot", "order", "stop_lat", "stop_lon", "stop_heading",
     ]]  # fmt: skip
     centres = site.frame.to_degrees(np.array([a.centre.coords[0] for a in site.anomalies]))
-    for anomaly, (longitude, latitude) in zip(site.anomalies, centres.round(8).tolist(), strict=True):
+    for anomaly, (longitude, latitude) in zip(
+        site.anomalies, centres.round(8).tolist(), strict=True
+    ):
         name, (mode, bits) = anomaly.name, survey.looks[anomaly.name]
         status = ["yes" if name in stops else "no", survey.reasons.get(name, "")]
         stop = stops.get(name, [""] * 5)

@@ -42,7 +42,7 @@ class Anomaly:
 
 @dataclass(frozen=True)
 class Site:
-    """`obstacles` are named by where they stand in their files. `notes` tell how files were read."""
+    """`obstacles` are named by their places in their files. `notes` tell how files were read."""
 
     frame: LocalFrame
     boundary: Geometry
@@ -110,7 +110,9 @@ def _enclosed(features: list[Feature], frame: LocalFrame) -> Geometry:
     pieces, owner = parts(frame.to_metres(_shapes(features)))
     width = np.ptp(shapely.get_coordinates(pieces), axis=0).max()
     if width > MAX_WIDTH:
-        raise InputError(f"the site is {width / 1000:,.0f} km wide; the limit is {MAX_WIDTH // 1000} km")
+        raise InputError(
+            f"the site is {width / 1000:,.0f} km wide; the limit is {MAX_WIDTH // 1000} km"
+        )
     dimension = shapely.get_dimensions(pieces)
     pieces, owner = pieces[dimension == dimension.max()], owner[dimension == dimension.max()]
     if dimension.max() == 1 and all(map(_is_outline, pieces)):
@@ -158,7 +160,9 @@ def _check_place(shapes: Shapes, frame: LocalFrame, area: Geometry, subject: str
     away = shapely.distance(frame.to_metres(shapes), area).min()
     if away <= FAR / 10:
         return
-    swapped = shapely.transform(shapes, lambda points: np.clip(points[:, ::-1], [-360, -90], [360, 90]))
+    swapped = shapely.transform(
+        shapes, lambda points: np.clip(points[:, ::-1], [-360, -90], [360, 90])
+    )
     if shapely.distance(frame.to_metres(swapped), area).min() <= FAR / 100:
         raise InputError("latitude and longitude seem to be swapped, here or in the boundary")
     if away > FAR:

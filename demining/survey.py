@@ -86,7 +86,9 @@ def plan_survey(
     with blaming("the goal"):
         last = first if goal is None else site.locate(*goal)
     inward = _bearing(first, site.boundary.point_on_surface())
-    start_pose = _pose(world, first, inward) if heading is None else (first.x, first.y, compass(heading))
+    start_pose = (
+        _pose(world, first, inward) if heading is None else (first.x, first.y, compass(heading))
+    )
     goal_pose = start_pose if last == first else _pose(world, last, _bearing(first, last))
     scenario = th.Scenario(
         world,

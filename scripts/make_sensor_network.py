@@ -25,7 +25,10 @@ QUALITIES = ("poor", "fair", "good")
 FEATURES = {
     "depth": (DEPTHS, [[10, 45, 42, 3], [25, 65, 9, 1], [15, 30, 40, 15], [40, 35, 18, 7]]),
     "size": (SIZES, [[1, 14, 75, 10], [72, 25, 2, 1], [10, 25, 30, 35], [35, 28, 20, 17]]),
-    "shape": (SHAPES, [[68, 26, 2, 2, 2], [66, 22, 6, 3, 3], [25, 3, 14, 52, 6], [8, 10, 9, 15, 58]]),
+    "shape": (
+        SHAPES,
+        [[68, 26, 2, 2, 2], [66, 22, 6, 3, 3], [25, 3, 14, 52, 6], [8, 10, 9, 15, 58]],
+    ),
     "metal": (METALS, [[5, 35, 60], [15, 65, 20], [1, 4, 95], [58, 20, 22]]),
 }
 ROOTS: dict[str, dict[str, float]] = {
@@ -46,7 +49,9 @@ def quality(score: float) -> list[float]:
     return [np.exp(-((np.clip(score, -0.5, 2.5) - level) ** 2) / 0.6) for level in range(3)]
 
 
-def gpr_signal(mode: int, moisture: int, soil: int, uneven: int, plants: int, depth: int) -> list[float]:
+def gpr_signal(
+    mode: int, moisture: int, soil: int, uneven: int, plants: int, depth: int
+) -> list[float]:
     """High frequencies resolve more but fade sooner, above all in wet clay, and bounce more."""
     fading = (0.5, 1.0, 1.7)[moisture] * (0.6, 0.75, 1.6, 1.3, 1.0)[soil]
     loss = fading * (0.0, 0.35, 1.0, 2.0)[depth] * (0.45, 1.5, 1.2)[mode]
@@ -55,7 +60,9 @@ def gpr_signal(mode: int, moisture: int, soil: int, uneven: int, plants: int, de
     return quality((1.7, 2.5, 1.9)[mode] - loss - bounce)
 
 
-def ir_contrast(mode: int, moisture: int, plants: int, weather: int, light: int, depth: int) -> list[float]:
+def ir_contrast(
+    mode: int, moisture: int, plants: int, weather: int, light: int, depth: int
+) -> list[float]:
     """Sun on bare, dry ground shows most. Nothing shows below 12 cm."""
     if depth > 1:
         return [1, 0, 0]
@@ -63,7 +70,9 @@ def ir_contrast(mode: int, moisture: int, plants: int, weather: int, light: int,
     return quality(2.2 - hindrance - (0.5, 0.2, 0)[light] - 0.4 * depth - 0.4 * (mode != depth))
 
 
-def reading(states: int, right: Sequence[float], ordered: bool) -> Callable[[int, int], list[float]]:
+def reading(
+    states: int, right: Sequence[float], ordered: bool
+) -> Callable[[int, int], list[float]]:
     """A reading that is right this often at each quality. If ordered, near misses are likelier."""
 
     def row(truth: int, level: int) -> list[float]:
@@ -77,7 +86,9 @@ def reading(states: int, right: Sequence[float], ordered: bool) -> Callable[[int
 def build() -> th.SensorModel:
     nodes: dict[str, Node] = {}
 
-    def add(name: str, states: Sequence[str], parents: list[str], row: Callable[..., object]) -> None:
+    def add(
+        name: str, states: Sequence[str], parents: list[str], row: Callable[..., object]
+    ) -> None:
         shape = [len(nodes[parent].states) for parent in parents]
         table = np.array([row(*given) for given in itertools.product(*map(range, shape))], float)
         table = (table / table.sum(axis=1, keepdims=True)).round(4)

@@ -63,7 +63,9 @@ def random_world(seed, obstacles=5, targets=5, side=12.0):
     rng = np.random.default_rng(seed)
 
     def scatter(count, size):
-        shapes = [affinity.rotate(random_shape(rng, size), rng.uniform(0, 360)) for _ in range(count)]
+        shapes = [
+            affinity.rotate(random_shape(rng, size), rng.uniform(0, 360)) for _ in range(count)
+        ]
         return [affinity.translate(shape, *rng.uniform(0, side, 2)) for shape in shapes]
 
     workspace = box(0, 0, side, side)

@@ -35,7 +35,9 @@ def run(tmp_path):
     clean = write_site(tmp_path) | {"start": typed(3, 3), "out": tmp_path / "out", "effort": 0.05}
 
     def run(*flags, **options):
-        words = [f"--{key}={value}" for key, value in (clean | options).items() if value is not None]
+        words = [
+            f"--{key}={value}" for key, value in (clean | options).items() if value is not None
+        ]
         return CliRunner().invoke(app, ["plan", *words, *flags], catch_exceptions=False)
 
     return run
@@ -48,7 +50,9 @@ def rows_of(folder):
 
 def test_the_bundled_minefield_is_measured_whole_despite_the_stated_errors():
     folder = asset("minefield")
-    site = read_site(folder / "boundary.geojson", folder / "targets.csv", [folder / "obstacles.geojson"])
+    site = read_site(
+        folder / "boundary.geojson", folder / "targets.csv", [folder / "obstacles.geojson"]
+    )
     survey = plan_survey(site, position((folder / "start.txt").read_text()), effort=0.2)
     assert len(check_planar_plan(survey.scenario, survey.plan)) == len(site.anomalies) == 40
 
@@ -67,7 +71,9 @@ def test_the_bundled_minefield_is_measured_whole_despite_the_stated_errors():
     hazards = shapely.union_all([*mines, *site.obstacles.values(), site.boundary.boundary])
     poses = densely(survey.scenario.world, route.poses, 0.1)[0]
     assert shapely.distance([at(rover.body, pose) for pose in poses], hazards).min() >= 0.5
-    assert shapely.distance([at(rover.body, pose) for pose in off_course(poses)], hazards).min() > 0.2
+    assert (
+        shapely.distance([at(rover.body, pose) for pose in off_course(poses)], hazards).min() > 0.2
+    )
 
 
 def test_the_files_agree_with_each_other_and_with_the_ground(run, tmp_path):
@@ -80,7 +86,9 @@ def test_the_files_agree_with_each_other_and_with_the_ground(run, tmp_path):
     th.verify(scenario.world, plan["routes"][0]["poses"])
     (feature,) = json.loads((out / "route.geojson").read_text())["features"]
     line = shapely.geometry.shape(feature["geometry"])
-    assert [*line.coords[0], *line.coords[-1]] == pytest.approx([*lon_lat(3, 3), *lon_lat(27, 9)], abs=1e-8)
+    assert [*line.coords[0], *line.coords[-1]] == pytest.approx(
+        [*lon_lat(3, 3), *lon_lat(27, 9)], abs=1e-8
+    )
     assert degrees(BOUNDARY.buffer(-0.89) - SHED.buffer(0.89)).contains(line)
     rows = rows_of(out)
     assert sorted(row["order"] for row in rows.values()) == ["1", "2", "3"]
@@ -106,7 +114,9 @@ def test_every_target_has_a_row_and_a_reason_and_names_stay_text(run, tmp_path):
 def test_weights_give_the_papers_profit(run):
     plan = json.loads(run("--json", weights="300,1,2").stdout)
     assert plan["measured"] > 0
-    assert plan["profit"] == pytest.approx(300 * plan["benefit"] - plan["measured"] - 2 * plan["distance"])
+    assert plan["profit"] == pytest.approx(
+        300 * plan["benefit"] - plan["measured"] - 2 * plan["distance"]
+    )
     assert "costs more than it gives" in run(weights="1,1,1").stdout
 
 
@@ -117,7 +127,9 @@ def test_a_team_gets_a_line_each_and_a_warning(run, tmp_path):
 
 
 def test_a_robot_file_sets_the_drive_and_margins(run, tmp_path):
-    (tmp_path / "r.toml").write_text('[robot]\nDrive = "Holonomic"\nposition_error = 0.1\nclearance = 0.8')
+    (tmp_path / "r.toml").write_text(
+        '[robot]\nDrive = "Holonomic"\nposition_error = 0.1\nclearance = 0.8'
+    )
     run(robot=tmp_path / "r.toml", heading=90)
     scenario = th.load_scenario(tmp_path / "out/scenario.json")
     assert (scenario.world.robot.drive, scenario.world.robot.clearance) == ("holonomic", 0.8)
@@ -145,7 +157,11 @@ def test_bad_robots_are_refused(run, tmp_path, text, message):
 @pytest.mark.parametrize(
     ("options", "status", "message"),
     [
-        ({"start": typed(14, 9)}, 3, "start is blocked: the robot overlaps shed.geojson, feature 1"),
+        (
+            {"start": typed(14, 9)},
+            3,
+            "start is blocked: the robot overlaps shed.geojson, feature 1",
+        ),
         ({"start": typed(8, 15)}, 3, "overlaps target A1"),
         ({"goal": typed(-9, 3)}, 3, "goal is blocked"),
         ({"start": "11.50004,48.10003"}, 2, "swapped"),

@@ -49,7 +49,9 @@ def test_no_free_pose_lies_in_a_box_called_blocked(seed):
 
 def test_cells_that_share_a_face_are_neighbours_also_round_the_circle():
     cells = th.decompose(random_world(1, side=6, obstacles=1, targets=1), 0.8, 8)
-    overlap = np.minimum(cells.high[:, None], cells.high) - np.maximum(cells.low[:, None], cells.low)
+    overlap = np.minimum(cells.high[:, None], cells.high) - np.maximum(
+        cells.low[:, None], cells.low
+    )
     seam = np.isclose(np.abs(cells.high[:, None, 2] - cells.low[:, 2]), 360)
     overlap[..., 2] = np.where(seam | seam.T, np.maximum(overlap[..., 2], 0), overlap[..., 2])
     faces = np.sign(overlap.round(7)).sum(axis=-1) == 2

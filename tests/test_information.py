@@ -33,7 +33,11 @@ def random_evidence(model, rng, count):
     hidden = (model.mode, model.hypothesis, *model.readings)
     nodes = {name: node.states for name, node in model.network.nodes.items() if name not in hidden}
     return [
-        {name: states[rng.integers(len(states))] for name, states in nodes.items() if rng.random() < 0.4}
+        {
+            name: states[rng.integers(len(states))]
+            for name, states in nodes.items()
+            if rng.random() < 0.4
+        }
         for _ in range(count)
     ]
 
@@ -78,7 +82,10 @@ def test_the_bundled_network_is_what_its_script_builds():
     [
         ({"soil_moisture": "dry", "soil_uniformity": "yes"}, "resolution-search"),
         ({"depth": "buried", "soil_moisture": "wet", "soil_composition": "clay"}, "depth-search"),
-        ({"depth": "surface", "soil_uniformity": "no", "vegetation": "dense"}, "anti-ground-bounce"),
+        (
+            {"depth": "surface", "soil_uniformity": "no", "vegetation": "dense"},
+            "anti-ground-bounce",
+        ),
     ],
 )
 def test_each_gpr_mode_is_best_where_the_paper_says(evidence, mode):

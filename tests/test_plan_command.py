@@ -100,7 +100,9 @@ def test_a_failed_write_spoils_no_earlier_result(tmp_path):
 
 def test_help_needs_no_heavy_library():
     code = "import sys, treasurehunt.cli, demining.cli; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
     assert not {"numpy", "numba", "shapely", "pgmpy", "matplotlib"} & set(loaded.stdout.split())
 
 

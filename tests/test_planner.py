@@ -41,7 +41,8 @@ def test_random_awkward_worlds_give_valid_plans():
 
 
 @pytest.mark.parametrize(
-    ("name", "trial_profit"), [("dead-end", -10.076), ("narrow-passage", 3.395), ("field-12", 23.593)]
+    ("name", "trial_profit"),
+    [("dead-end", -10.076), ("narrow-passage", 3.395), ("field-12", 23.593)],
 )
 def test_the_bundled_scenarios_match_the_trial_planner(name, trial_profit):
     problem = th.load_scenario(asset(f"scenarios/{name}.json"))
@@ -143,7 +144,9 @@ def test_a_budget_that_only_the_shortened_way_fits_is_enough():
 
 def test_only_a_robot_that_may_overpass_drives_over_targets():
     strip = {"A": box(6.8, 1.5, 7.2, 6.5)}
-    assert planned(scenario(targets=strip, machine=robot(overpass=True))).distance == pytest.approx(10)
+    assert planned(scenario(targets=strip, machine=robot(overpass=True))).distance == pytest.approx(
+        10
+    )
     assert planned(scenario(targets=strip)).distance > 11
 
 

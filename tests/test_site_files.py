@@ -141,8 +141,14 @@ TABLES = {
     "title": ([["\ufeffSurvey, north; 2"], [], HEADER, ROWS[0], [""] * 5, HEADER, *ROWS[1:]], ","),
     "case": ([["ID", " Latitude (°)", "LONG", "Size (cm)", "Soil Moisture"], *ROWS], ", "),
     "reordered": ([row[::-1] for row in (HEADER, *ROWS)], "|"),
-    "units": ([[*HEADER[:3], "size", "moisture"], *([*r[:3], f"{r[3]} cm", "25%"] for r in ROWS)], ";"),
-    "minutes": ([HEADER, *([r[0], minutes(r[1], "N"), minutes(r[2], "E"), *r[3:]] for r in ROWS)], ";"),
+    "units": (
+        [[*HEADER[:3], "size", "moisture"], *([*r[:3], f"{r[3]} cm", "25%"] for r in ROWS)],
+        ";",
+    ),
+    "minutes": (
+        [HEADER, *([r[0], minutes(r[1], "N"), minutes(r[2], "E"), *r[3:]] for r in ROWS)],
+        ";",
+    ),
 }
 
 
@@ -201,7 +207,9 @@ def test_bad_tables_name_the_file_the_row_and_the_cause(read, tmp_path, rows, me
         read(targets=write_table(tmp_path / "t.csv", rows))
 
 
-@pytest.mark.parametrize("suffix", ["geojson", "kml", "kmz", "gpkg", "zip", "gpx", "xlsx", "pdf", "csv"])
+@pytest.mark.parametrize(
+    "suffix", ["geojson", "kml", "kmz", "gpkg", "zip", "gpx", "xlsx", "pdf", "csv"]
+)
 def test_a_damaged_file_is_named(read, tmp_path, suffix):
     (tmp_path / f"o.{suffix}").write_bytes(b"\xff\x00 not this")
     with pytest.raises(th.InputError, match=rf"o\.{suffix}: "):
@@ -220,7 +228,11 @@ def test_awkward_obstacles_are_repaired_and_empty_ones_reported(read, tmp_path):
 @pytest.mark.parametrize(
     ("role", "shapes", "message"),
     [
-        ("obstacles", [degrees(SHED), {"type": "Polygon", "coordinates": [[["a", 1]]]}], "feature 2"),
+        (
+            "obstacles",
+            [degrees(SHED), {"type": "Polygon", "coordinates": [[["a", 1]]]}],
+            "feature 2",
+        ),
         ("obstacles", [shapely.box(5e5, 5e6, 6e5, 6e6)], "feature 1: .*declare the coordinate"),
         ("obstacles", [shapely.transform(degrees(SHED), lambda p: p[:, ::-1])], "swapped"),
         ("boundary", [BOUNDARY], "km wide"),

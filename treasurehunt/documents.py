@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -70,13 +71,16 @@ def read_document(path: Path, kind: type[Kind]) -> Kind:
     try:
         return kind.model_validate(data)
     except pydantic.ValidationError as errors:
-        error = errors.errors()[0]
-        place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error["loc"])
-        cause = "this key is missing" if error["type"] == "missing" else error["msg"]
-        cause = cause.removeprefix("Value error, ")
-        if error["type"] not in ("missing", "value_error"):
-            cause = f"{cause[0].lower()}{cause[1:]}, not {error['input']!r:.40}"
-        raise InputError(f"{place[1:]}: {cause}" if place else cause) from None
+        raise InputError(_described(errors.errors()[0])) from None
+
+
+def _described(error: Mapping[str, Any]) -> str:
+    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error["loc"])
+    cause = "this key is missing" if error["type"] == "missing" else error["msg"]
+    cause = cause.removeprefix("Value error, ")
+    if error["type"] not in ("missing", "value_error"):
+        cause = f"{cause[0].lower()}{cause[1:]}, not {error['input']!r:.40}"
+    return f"{place[1:]}: {cause}" if place else str(cause)
 
 
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -14,9 +14,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.types import unliteral
+from numba.core.types.misc import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+signed = cast(Callable[[Any], int], np.int64)  # In a kernel, `int` leaves a number unsigned.
 
 
 @functools.cache

@@ -51,7 +51,7 @@ class _Weights(Section):
 class _Scenario(Section):
     allow_other_keys = True
     workspace: Shape
-    obstacles: list[Shape] = []
+    obstacles: tuple[Shape, ...] = ()
     targets: list[_Target]
     robot: _Robot
     sensor: _Sensor | None = None

@@ -41,7 +41,10 @@ def draw_cells(
     boxes = shapely.box(*cells.low[:, :2].T, *cells.high[:, :2].T)
     corners = shapely.get_coordinates(boxes).reshape(-1, 5, 2)
     entries: list[Any] = []
-    for which, style, name in ((~observes, VOID, "Void cell"), (observes, SEEING, "Observation cell")):
+    for which, style, name in (
+        (~observes, VOID, "Void cell"),
+        (observes, SEEING, "Observation cell"),
+    ):
         axes.add_collection(PolyCollection(list(corners[shown & which]), **style))
         entries.append(Patch(**style, label=name))
     if graph:
@@ -52,14 +55,18 @@ def draw_cells(
             x, y = centres[cell]
             axes.text(x, y, str(cell), size=8, color=INK, ha="center", va="center", zorder=6)
     if len(channel):
-        entries += axes.plot(*centres[list(channel)].T, color=ROUTES[0], lw=3, alpha=0.6, label="Channel")
+        entries += axes.plot(
+            *centres[list(channel)].T, color=ROUTES[0], lw=3, alpha=0.6, label="Channel"
+        )
     return _finish(figure, axes, cells.world, entries)
 
 
 def _canvas(world: World, title: str) -> tuple[Figure, Axes]:
     left, bottom, right, top = world.workspace.bounds
     margin, shape = 0.03 * max(right - left, top - bottom), (top - bottom) / (right - left)
-    figure = Figure(figsize=(8, 1 + float(np.clip(7.4 * shape, 2, 9))), dpi=130, layout="constrained")
+    figure = Figure(
+        figsize=(8, 1 + float(np.clip(7.4 * shape, 2, 9))), dpi=130, layout="constrained"
+    )
     axes = figure.subplots()
     axes.set(xlim=(left - margin, right + margin), ylim=(bottom - margin, top + margin))
     axes.set(aspect="equal", facecolor=OUTSIDE, title=title)
@@ -76,6 +83,10 @@ def _finish(figure: Figure, axes: Axes, world: World, entries: list[Any]) -> Fig
             str(name), shape.bounds[2:], (2, 2), textcoords="offset points", color="#8e1f17",
             weight="bold", parse_math=False,
         )  # fmt: skip
-    entries = [Patch(color="#6e7781", label="Obstacle"), Patch(color="#c9372c", label="Target"), *entries]
+    entries = [
+        Patch(color="#6e7781", label="Obstacle"),
+        Patch(color="#c9372c", label="Target"),
+        *entries,
+    ]
     figure.legend(handles=entries, loc="outside lower center", ncols=6, frameon=False, fontsize=9)
     return figure

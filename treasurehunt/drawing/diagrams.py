@@ -44,7 +44,9 @@ def to_dot(graph: nx.Graph) -> str:
 def draw_diagram(graph: nx.DiGraph, title: str = "") -> Figure:
     """A tree, or an influence diagram, with time running to the right."""
     if not 0 < len(graph) <= MAX_NODES:
-        raise InputError(f"a picture holds 1 to {MAX_NODES:,} nodes, not {len(graph):,}; use to_dot")
+        raise InputError(
+            f"a picture holds 1 to {MAX_NODES:,} nodes, not {len(graph):,}; use to_dot"
+        )
     places = nx.get_node_attributes(graph, "place") or _tree_places(graph)
     spots = np.array(list(places.values()), float)
     low, high = spots.min(axis=0) - 0.6, spots.max(axis=0) + 0.6
@@ -58,7 +60,8 @@ def draw_diagram(graph: nx.DiGraph, title: str = "") -> Figure:
     for node, data in graph.nodes(data=True):
         _, shape, colour = KINDS[data["kind"]]
         style = {"boxstyle": f"{shape},pad=0.28", "facecolor": colour, "edgecolor": INK, "lw": 0.7}
-        axes.text(*places[node], data["label"], size=8, bbox=style, zorder=4, **text)
+        x, y = places[node]
+        axes.text(x, y, data["label"], size=8, bbox=style, zorder=4, **text)
     for tail, head, data in graph.edges(data=True):
         (x0, y0), (x1, y1) = places[tail], places[head]
         arrow = {
@@ -70,7 +73,9 @@ def draw_diagram(graph: nx.DiGraph, title: str = "") -> Figure:
         }
         axes.annotate("", (x1, y1), (x0, y0), arrowprops=arrow)
         if data.get("label"):
-            axes.text((x0 + x1) / 2, max(y0, y1) + 0.36, data["label"], size=7, style="italic", **text)
+            axes.text(
+                (x0 + x1) / 2, max(y0, y1) + 0.36, data["label"], size=7, style="italic", **text
+            )
     return figure
 
 

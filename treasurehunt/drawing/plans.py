@@ -52,7 +52,9 @@ def draw_plan(
     size = (map_width + 0.8, map_height + 2.5)
     figure = Figure(figsize=size, dpi=170, facecolor="white")
 
-    def box(left: float, bottom: float, wide: float, tall: float) -> tuple[float, float, float, float]:
+    def box(
+        left: float, bottom: float, wide: float, tall: float
+    ) -> tuple[float, float, float, float]:
         return left / size[0], bottom / size[1], wide / size[0], tall / size[1]
 
     axes = figure.add_axes(box(0.4, 1.5, map_width, map_height), facecolor=OUTSIDE)
@@ -166,11 +168,12 @@ def _draw_targets(
     areas = world.target_shapes[shapely.area(world.target_shapes) > 0]
     fill(axes, areas, facecolor="#f3d9b1", edgecolor="#a8793a", linewidth=0.5)
     least, most = min(best.values(), default=0), max(best.values(), default=0)
+    x, y = spots.T
     dots = axes.scatter(
-        *spots[: len(best)].T, size, list(best.values()), cmap="YlOrRd", edgecolors=INK,
+        x[: len(best)], y[: len(best)], size, list(best.values()), cmap="YlOrRd", edgecolors=INK,
         norm=Normalize(least if least < most else 0, most or 1), linewidths=size / 70, zorder=5,
     )  # fmt: skip
-    axes.scatter(*spots[missed].T, 2.6 * size, INK, marker="x", linewidths=size / 45, zorder=4)
+    axes.scatter(x[missed], y[missed], 2.6 * size, INK, marker="x", linewidths=size / 45, zorder=4)
     bar = axes.figure.colorbar(dots, scale, orientation="horizontal", ticks=MaxNLocator(4))
     bar.set_label(unit, size=9)
     scale.tick_params(labelsize=8)

@@ -12,7 +12,9 @@ from treasurehunt.planar.scenario import Scenario
 
 AREA_PER_TARGET = 48 * 32 / 98  # square metres
 OBSTACLE_SIDES, TARGET_SIDES = (1.2, 3.8), (0.25, 0.7)
-ROVER = Robot(shapely.box(-0.6, -0.4, 0.6, 0.4), shapely.Polygon([(0.6, 0), (2.2, -0.7), (2.2, 0.7)]))
+ROVER = Robot(
+    shapely.box(-0.6, -0.4, 0.6, 0.4), shapely.Polygon([(0.6, 0), (2.2, -0.7), (2.2, 0.7)])
+)
 
 
 def random_field(

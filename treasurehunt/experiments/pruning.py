@@ -31,7 +31,9 @@ RULES = {
 }
 LIMITED = {"appendix C": "appendix C + d_M", "equivalence": "equivalence + d_M"}
 # Small, and sees all round, so that one slice of headings does and the weak rules can finish.
-SCOUT = Robot(shapely.box(-0.25, -0.25, 0.25, 0.25), shapely.Point(0, 0).buffer(1.5, quad_segs=4), True)
+SCOUT = Robot(
+    shapely.box(-0.25, -0.25, 0.25, 0.25), shapely.Point(0, 0).buffer(1.5, quad_segs=4), True
+)
 # Exhaustive search never ends in such worlds, and is slow for each label.
 LABEL_LIMITS = {"none": 100_000}
 LABEL_LIMIT = 5_000_000
@@ -70,7 +72,9 @@ def pruning_study(
                     rules = [rule for rule in rules if rule not in ("equivalence", "dominance")]
                 trials += [{**trial, "rules": rule} for rule in rules]
         if replicate < 5:
-            trials += [{"sweep": "decomposition", "replicate": replicate, "targets": n} for n in sizes]
+            trials += [
+                {"sweep": "decomposition", "replicate": replicate, "targets": n} for n in sizes
+            ]
     settings = {"quick": quick, "scenario": scenario and json.dumps(scenario_document(scenario))}
     return Study("pruning", _Trial(scenario), trials, seed, settings)
 
@@ -88,12 +92,16 @@ class _Trial:
         _warm()
         if trial["sweep"] == "decomposition":
             return self._decompose(trial["targets"], seed)
-        hunt, optimum = _hunt(self.scenario, seed, trial["targets"], trial["obstacles"], trial["resolution"])
+        hunt, optimum = _hunt(
+            self.scenario, seed, trial["targets"], trial["obstacles"], trial["resolution"]
+        )
         name = trial["rules"].removesuffix(" + d_M")
 
         def search() -> DecisionTree:
             limit = LABEL_LIMITS.get(name, LABEL_LIMIT)
-            tree = connectivity_tree(hunt, RULES[name], distance_limit=trial["d_M"], max_labels=limit)
+            tree = connectivity_tree(
+                hunt, RULES[name], distance_limit=trial["d_M"], max_labels=limit
+            )
             decisions = DecisionTree(tree)
             decisions.utilities  # noqa: B018  Choosing the best branch is part of the time.
             return decisions
@@ -116,7 +124,9 @@ class _Trial:
             "peak_mb": round(peak / 1e6, 3),
             "profit": profit,
             "optimum": optimum,
-            "regret": None if profit is None or optimum is None else round(optimum - profit, 7) + 0.0,
+            "regret": None
+            if profit is None or optimum is None
+            else round(optimum - profit, 7) + 0.0,
             "proven": tree.proves,
         }
 
@@ -145,7 +155,9 @@ def _hunt(
         cells = decompose(world.world, resolution, headings, *world.ends)
         ends = map(cells.at, world.ends)
         hunt = Hunt.from_networkx(cells.graph(), world.benefits, *ends)  # type: ignore[arg-type]
-        hunt = replace(hunt, weights=world.weights, budget=world.budget, measure_all=world.measure_all)
+        hunt = replace(
+            hunt, weights=world.weights, budget=world.budget, measure_all=world.measure_all
+        )
         tree = connectivity_tree(hunt, max_labels=LABEL_LIMIT)
         _last.clear()
         _last[key] = hunt, DecisionTree(tree).plan().profit if tree.proves else None
@@ -161,6 +173,8 @@ def _part_of(scenario: Scenario, seed: int, targets: int, share: float) -> Scena
     names = [list(world.targets)[i] for i in np.sort(rng.permutation(len(world.targets))[:targets])]
     kept = rng.permutation(len(world.obstacles))[: round(share * len(world.obstacles))]
     shapes = {name: world.targets[name] for name in names}
-    world = replace(world, obstacles=[world.obstacles[i] for i in kept], obstacle_names=(), targets=shapes)
+    world = replace(
+        world, obstacles=[world.obstacles[i] for i in kept], obstacle_names=(), targets=shapes
+    )
     benefits = {name: dict([scenario.best_looks[name]]) for name in names}
     return replace(scenario, world=world, benefits=benefits)

@@ -22,7 +22,9 @@ SWEEPS = {
     "d_M": "d_M (m)",
 }
 MEASURES = {"labels": "Labels stored", "seconds": "CPU seconds", "regret": "Mean regret"}
-COLOURS = dict(zip(RULES, ("#57606a", "#d1342f", "#e08a00", "#8a3fb0", "#08845f", "#0b62b5"), strict=True))
+COLOURS = dict(
+    zip(RULES, ("#57606a", "#d1342f", "#e08a00", "#8a3fb0", "#08845f", "#0b62b5"), strict=True)
+)
 MARKERS = dict(zip(RULES, "Xvs^Do", strict=True))
 NUMBERS = ["labels", "branches", "seconds", "peak_mb", "regret", "cells", "edges"]
 
@@ -31,20 +33,25 @@ def write_report(rows: Sequence[Row], out: Path) -> list[str]:
     """Write `report.md` and its figures. Returns the findings."""
     trials = pd.DataFrame(rows)
     failed = trials[trials["status"] != "ok"]
-    trials = trials[trials["status"] == "ok"].reindex(columns=[*{*trials, *NUMBERS, "ending", "proven"}])
+    trials = trials[trials["status"] == "ok"].reindex(
+        columns=[*{*trials, *NUMBERS, "ending", "proven"}]
+    )
     trials[NUMBERS] = trials[NUMBERS].astype(float)
     findings = _findings(trials)
     if len(failed):
         findings.append(f"{len(failed)} trials failed, the first with {failed['error'].iloc[0]}")
     lines = ["# Pruning experiment", "", *(f"- {finding}" for finding in findings), ""]
     lines += [
-        f"{trials['replicate'].nunique()} worlds for each setting. Figures are medians over the trees "
-        "that were grown to the end, but regret is a mean: the proven optimum on the same cells "
+        f"{trials['replicate'].nunique()} worlds for each setting. Figures are medians "
+        "over the trees that were grown to the end, but regret is a mean: the proven optimum on "
+        "the same cells "
         "less the tree's best profit. Brackets hold 95% confidence intervals. p is from Wilcoxon's "
         "signed-rank test of labels against the default rules on the same worlds. Times include "
         "bounds and the first plan. All trials are in `results.csv`.",
     ]
-    pictures = {"decomposition.png": _decomposition_figure(trials[trials["sweep"] == "decomposition"])}
+    pictures = {
+        "decomposition.png": _decomposition_figure(trials[trials["sweep"] == "decomposition"])
+    }
     for sweep, title in SWEEPS.items():
         part = trials[trials["sweep"] == sweep]
         pictures[f"{sweep}.png"] = _sweep_figure(part, sweep)
@@ -59,11 +66,14 @@ def _findings(trials: pd.DataFrame) -> list[str]:
     findings, sweep = [], trials[trials["sweep"] == "targets"]
 
     def by_world(rules: str, targets: float) -> pd.DataFrame:
-        return sweep[(sweep["rules"] == rules) & (sweep["targets"] == targets)].set_index("replicate")
+        return sweep[(sweep["rules"] == rules) & (sweep["targets"] == targets)].set_index(
+            "replicate"
+        )
 
     default = trials[trials["rules"] == "default"]
     findings.append(
-        f"The default rules proved the optimum in {int(default['proven'].sum())} of {len(default)} trials."
+        f"The default rules proved the optimum in "
+        f"{int(default['proven'].sum())} of {len(default)} trials."
     )
     plain = trials[(trials["rules"] == "equivalence") & trials["regret"].notna()]
     if len(plain):
@@ -83,7 +93,8 @@ def _findings(trials: pd.DataFrame) -> list[str]:
         if len(twice := by_world("default", 2 * targets)):
             seconds = twice["seconds"].where(twice["proven"].astype(bool), 1e9)
             findings.append(
-                f"The default rules prove the optimum at {2 * targets:g} targets in {estimate(seconds)} s."
+                f"The default rules prove the optimum at {2 * targets:g} targets "
+                f"in {estimate(seconds)} s."
             )
     printed = sweep[(sweep["rules"] == "appendix C") & (sweep["ending"] != "label limit")]
     printed = printed[printed["regret"].notna() | (printed["ending"] == "no branch")]
@@ -101,14 +112,26 @@ def _findings(trials: pd.DataFrame) -> list[str]:
 
 
 def _table(trials: pd.DataFrame, sweep: str) -> list[str]:
-    heads = [SWEEPS[sweep], "Rules", "Finished", "Branches", "Labels", "Seconds", "Peak MB", "Regret", "p"]
+    heads = [
+        SWEEPS[sweep],
+        "Rules",
+        "Finished",
+        "Branches",
+        "Labels",
+        "Seconds",
+        "Peak MB",
+        "Regret",
+        "p",
+    ]
     rows = [heads, ["---"] * len(heads)]
     for (value, rules), part in trials.groupby([sweep, "rules"], sort=False):
         whole = part[part["ending"] == "complete"].set_index("replicate")
         default = trials[(trials[sweep] == value) & (trials["rules"] == "default")]
         labels = default.set_index("replicate")["labels"].reindex(whole.index)
         compared = rules != "default" and labels.notna().any()
-        stops = [f"{n} {why}" for why, n in part["ending"].value_counts().items() if why != "complete"]
+        stops = [
+            f"{n} {why}" for why, n in part["ending"].value_counts().items() if why != "complete"
+        ]
         rows.append([
             f"{value:g}",
             rules,
@@ -128,7 +151,9 @@ def _sweep_figure(trials: pd.DataFrame, sweep: str) -> Figure:
             groups = list(trials[trials["rules"] == rules].groupby(sweep)[measure])
             if groups:
                 statistic = np.mean if measure == "regret" else np.median
-                middle, low, high = np.array([estimate(values, statistic) for _, values in groups]).T
+                middle, low, high = np.array(
+                    [estimate(values, statistic) for _, values in groups]
+                ).T
                 x, kind = [value for value, _ in groups], rules.removesuffix(" + d_M")
                 axes.plot(x, middle, marker=MARKERS[kind], color=COLOURS[kind], label=rules, ms=5)
                 axes.fill_between(x, low, high, color=COLOURS[kind], alpha=0.15, linewidth=0)
@@ -144,7 +169,9 @@ def _decomposition_figure(trials: pd.DataFrame) -> Figure:
     picture = Figure(figsize=(5.5, 3.6), dpi=130, layout="constrained")
     axes = picture.subplots()
     if len(trials):
-        axes.loglog(trials["edges"], trials["seconds"], "o", color="#0b62b5", ms=4, label="measured")
+        axes.loglog(
+            trials["edges"], trials["seconds"], "o", color="#0b62b5", ms=4, label="measured"
+        )
         edges = np.array([trials["edges"].min(), trials["edges"].max()])
         quadratic = trials["seconds"].min() * (edges / edges[0]) ** 2
         axes.loglog(edges, quadratic, "--", color="#57606a", label="quadratic (Appendix B)")

@@ -78,7 +78,10 @@ def run_study(
         for index, trial in enumerate(study.trials)
     ]
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    table = [columns, *([row.get(column) for column in columns] for row in rows)]
+    table: list[Sequence[object]] = [
+        columns,
+        *([row.get(column) for column in columns] for row in rows),
+    ]
     write_files({out / "results.csv": csv_bytes(table)})
     return rows
 

@@ -25,7 +25,9 @@ class Estimate(NamedTuple):
 def figure(value: float) -> str:
     """Three significant digits, without an exponent."""
     rounded = float(f"{round(value, 6):.3g}") + 0.0
-    return f"{rounded:,.0f}" if abs(rounded) >= 100 else np.format_float_positional(rounded, trim="-")
+    return (
+        f"{rounded:,.0f}" if abs(rounded) >= 100 else np.format_float_positional(rounded, trim="-")
+    )
 
 
 def estimate(values: ArrayLike, statistic: Callable[..., Any] = np.median) -> Estimate:

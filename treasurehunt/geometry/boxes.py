@@ -47,7 +47,9 @@ class Boxes:
     def extents(self, which: Ints | slice = slice(None)) -> Floats:
         """Rows of a box's centre and its three half-widths."""
         low, high = self.low[which], self.high[which]
-        return np.c_[self._origin + self._unit * (low + high) / 2, self._unit * (high - low) / 2]
+        return np.hstack(
+            [self._origin + self._unit * (low + high) / 2, self._unit * (high - low) / 2]
+        )
 
     def widths(self) -> Floats:
         """How far a point of the body can move along each axis of each box."""
@@ -89,7 +91,7 @@ class Boxes:
         maybe = np.c_[np.r_[a, twin[a], a, twin[a], lower], np.r_[b, b, twin[b], twin[b], upper]]
         maybe = maybe[(maybe[:, 0] >= 0) & (maybe[:, 1] >= 0)]
         self.pairs = np.r_[self.pairs[~affected], maybe[self._share_a_face(*maybe.T)]]
-        return parent[self.keep(self.state != BLOCKED)]
+        return np.asarray(parent[self.keep(self.state != BLOCKED)])
 
     def keep(self, kept: Bools) -> Bools:
         """Forget all other boxes."""

@@ -46,7 +46,9 @@ def _pierced(s: Solids, pose: Pose, shift: float, swing: float) -> bool:
             for corner in range(len(s.body)):
                 c, d = ends(s.body, corner)
                 c_sway, d_sway = shift + swing * norm(c[0], c[1]), shift + swing * norm(d[0], d[1])
-                if _straddles(c, d, c_sway, d_sway, p, q) and _straddles(p, q, p_sway, q_sway, c, d):
+                if _straddles(c, d, c_sway, d_sway, p, q) and _straddles(
+                    p, q, p_sway, q_sway, c, d
+                ):
                     return True
 
 

@@ -26,7 +26,9 @@ def connect(roadmap: Roadmap) -> tuple[Roadmap, set[int]]:
         anchors = _anchors(roadmap, part == part[0], roadmap.poses[1])
         channel = find_channel(world, roadmap.poses[anchors], roadmap.poses[1], WORK_FOR_GOAL)
         if channel.blocked:
-            raise NoRouteError("the way to the goal is blocked: no gap is wide enough for the robot")
+            raise NoRouteError(
+                "the way to the goal is blocked: no gap is wide enough for the robot"
+            )
         roadmap = _with_channels(roadmap, [channel])
         part = _parts(roadmap)
         if part[1] != part[0]:
@@ -70,9 +72,9 @@ def connect(roadmap: Roadmap) -> tuple[Roadmap, set[int]]:
 def _parts(roadmap: Roadmap) -> Ints:
     """A number per pose, shared by those that lead to each other, once the goal leads back."""
     arcs = roadmap.arcs
-    if not layout_of(roadmap.world).drive.reversible:
-        if 1 in breadth_first_order(arcs, 0, return_predecessors=False):
-            arcs = roadmap.joined(np.array([[1, 0]]), np.ones(1)).arcs
+    one_way = not layout_of(roadmap.world).drive.reversible
+    if one_way and 1 in breadth_first_order(arcs, 0, return_predecessors=False):
+        arcs = roadmap.joined(np.array([[1, 0]]), np.ones(1)).arcs
     parts: Ints = connected_components(arcs, connection="strong")[1]
     return parts
 
@@ -110,7 +112,9 @@ def _along(world: World, channel: Floats) -> tuple[Floats, Ints]:
         ahead = np.c_[np.cos(channel[:, 2]), np.sin(channel[:, 2]), 0 * steps] * world.robot.radius
         along = pairs
         for shunt in (-2.0, -1.0, -0.3, 0.3, 1.0, 2.0):
-            pairs = np.r_[pairs, np.c_[steps, steps + len(poses)], along + np.array([0, len(poses)])]
+            pairs = np.r_[
+                pairs, np.c_[steps, steps + len(poses)], along + np.array([0, len(poses)])
+            ]
             poses = np.r_[poses, channel + shunt * ahead]
     free = free_poses(layout_of(world).solids, poses)
     return poses[free], (np.cumsum(free) - 1)[pairs[free[pairs].all(axis=1)]]

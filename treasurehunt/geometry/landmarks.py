@@ -62,7 +62,9 @@ def _random_views(world: World, targets: Ints, rng: np.random.Generator) -> tupl
         return np.zeros((0, 3)), np.zeros(0, np.int64)
     tries = 400
     rim = view.buffer(-view.area / view.length / 20).boundary
-    aims = shapely.get_coordinates(shapely.line_interpolate_point(rim, rng.random(tries), normalized=True))
+    aims = shapely.get_coordinates(
+        shapely.line_interpolate_point(rim, rng.random(tries), normalized=True)
+    )
     headings = rng.uniform(0, 2 * np.pi, tries)
     arms = (aims[:, 0] + 1j * aims[:, 1]) * np.exp(1j * headings)
     begin, end = sights.begin[targets, None], sights.begin[targets + 1, None]
@@ -92,7 +94,9 @@ def ways_round(world: World) -> tuple[Floats, Ints]:
     step = edges[:, 2:4] - edges[:, :2]
     direction = np.arctan2(step[:, 1], step[:, 0])
     beyond = 1.1 * (half_length + robot.clearance) * np.c_[np.cos(direction), np.sin(direction)]
-    spots = np.stack([edges[:, :2] - beyond, edges[:, :2], edges[:, 2:4], edges[:, 2:4] + beyond], 1)
+    spots = np.stack(
+        [edges[:, :2] - beyond, edges[:, :2], edges[:, 2:4], edges[:, 2:4] + beyond], 1
+    )
     number = np.arange(4 * len(edges)).reshape(-1, 4)
     pairs = np.r_[
         np.c_[number[:, :3].ravel(), number[:, 1:].ravel()],

@@ -84,7 +84,10 @@ def _open_leg(layout: Layout, p: Paths, node: int) -> float:
             break
         for index in range(v.tree.begin[leaf], v.tree.begin[leaf + 1]):
             target = v.tree.items[index]
-            middle, reach = (v.circles[target, 0], v.circles[target, 1]), v.circles[target, 2] + v.reach
+            middle, reach = (
+                (v.circles[target, 0], v.circles[target, 1]),
+                v.circles[target, 2] + v.reach,
+            )
             near = p.worth[target] > 0 and point_gap2(middle, a[:2], b[:2]) <= reach * reach
             if near and first_sight(v, layout.drive, a, b, target) >= 0:
                 _note(p, node, target)

@@ -113,7 +113,7 @@ def nearest_pairs(some: Floats, others: Floats, count: int) -> Ints:
     """Pairs of the index of each of some positions with those of the closest others."""
     count = min(count, len(others))
     _, near = KDTree(others[:, :2], balanced_tree=False).query(some[:, :2], count)
-    return np.c_[np.repeat(np.arange(len(some)), count), near.ravel()]
+    return np.column_stack([np.repeat(np.arange(len(some)), count), near.ravel()])
 
 
 def _nearby_together(places: Floats) -> Ints:
@@ -148,5 +148,7 @@ def _neighbours(points: Floats, nearest: int) -> tuple[Ints, Ints]:
     pairs = np.c_[np.repeat(np.arange(len(begin) - 1), np.diff(begin)), other]
     if nearest:
         pairs = np.r_[pairs, nearest_pairs(points, points, nearest + 1)]
-    pairs = np.unique(pairs[(pairs.max(axis=1) < len(points)) & (np.ptp(pairs, axis=1) > 0)], axis=0)
+    pairs = np.unique(
+        pairs[(pairs.max(axis=1) < len(points)) & (np.ptp(pairs, axis=1) > 0)], axis=0
+    )
     return pairs[:, 0], pairs[:, 1]

@@ -88,5 +88,7 @@ def inner_discs(polygon: Geometry, count: int = 10) -> Floats:
     while len(chosen) < count:
         chosen.append(int(np.argmax((covers & ~covers[chosen].any(axis=0)).sum(axis=1) * radii)))
     corners = shapely.get_coordinates(polygon.convex_hull.simplify(radii[0] / 4))[:-1]
-    discs: Floats = np.r_[np.c_[points, radii][sorted(set(chosen))], np.c_[corners, 0 * corners[:, 0]]]
+    discs: Floats = np.r_[
+        np.c_[points, radii][sorted(set(chosen))], np.c_[corners, 0 * corners[:, 0]]
+    ]
     return discs

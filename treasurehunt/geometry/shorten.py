@@ -45,7 +45,9 @@ def polish(
     for robot in range(len(paths)):
         nodes, earlier = state.waypoints(robot), places >= 0
         first_sights(layout, state, nodes, places)
-        polished.append(linear_path(layout.drive, state.pose[nodes], places[(places >= 0) & ~earlier]))
+        polished.append(
+            linear_path(layout.drive, state.pose[nodes], places[(places >= 0) & ~earlier])
+        )
     return polished
 
 

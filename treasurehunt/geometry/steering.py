@@ -112,9 +112,8 @@ def linear_path(drive: Drive, poses: Floats, stops: Floats | None = None) -> Flo
     """
     if len(poses) < 2:
         return poses.copy()
-    points = np.empty((4 * (len(poses) - 1), 3))
-    _list_corners(drive, np.ascontiguousarray(poses), points)
-    points = points.reshape(-1, 4, 3)
+    points = np.empty((len(poses) - 1, 4, 3))
+    _list_corners(drive, np.ascontiguousarray(poses), points.reshape(-1, 3))
     # Whole turns are carried over, so that each heading continues from the one before.
     jumps = np.rint((points[:-1, 3, 2] - points[1:, 0, 2]) / math.tau)
     points[1:, :, 2] += math.tau * np.cumsum(jumps)[:, None]
@@ -123,4 +122,4 @@ def linear_path(drive: Drive, poses: Floats, stops: Floats | None = None) -> Flo
     halves = np.flatnonzero(np.abs(np.diff(path[:, 2])) > 3) + 0.5
     places = np.unique(np.r_[np.arange(len(path)), halves, [] if stops is None else stops])
     path = np.stack([np.interp(places, np.arange(len(path)), column) for column in path.T], axis=1)
-    return path[np.r_[True, np.abs(np.diff(path, axis=0)).max(axis=1) > 1e-11]]
+    return np.asarray(path[np.r_[True, np.abs(np.diff(path, axis=0)).max(axis=1) > 1e-11]])

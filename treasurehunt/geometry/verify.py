@@ -49,7 +49,8 @@ def pose_fault(world: World, pose: Floats) -> str | None:
         for index in np.flatnonzero(gaps <= clearance):
             if gaps[index] == 0:
                 return f"the robot overlaps {names[index]}"
-            return f"the robot is {gaps[index]:.2f} m from {names[index]} but must keep {clearance:g} m"
+            gap = f"{gaps[index]:.2f} m from {names[index]}"
+            return f"the robot is {gap} but must keep {clearance:g} m"
     return None
 
 
@@ -110,4 +111,4 @@ def _walls(world: World) -> Shapes:
     targets = [] if world.robot.overpass else world.targets.values()
     edges = edges_of([world.workspace, *world.obstacles, *targets])[0][:, :4].reshape(-1, 2, 2)
     is_point = (edges[:, 0] == edges[:, 1]).all(axis=1)
-    return np.r_[shapely.points(edges[is_point, 0]), shapely.linestrings(edges[~is_point])]
+    return np.append(shapely.points(edges[is_point, 0]), shapely.linestrings(edges[~is_point]))

@@ -1,9 +1,9 @@
 """The robot and the ground that it moves over."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import shapely
@@ -16,6 +16,7 @@ from treasurehunt.geometry.shapes import area_of, checked, parts
 MAX_TARGETS = 50_000
 MAX_VERTICES = 2_000_000
 MAX_ROBOT_VERTICES = 300
+DEGREE: Floats = np.array([1, 1, np.pi / 180])
 
 Pose = tuple[float, float, float]
 """x and y in metres, and the heading in degrees, anticlockwise from the x axis."""
@@ -23,12 +24,12 @@ Pose = tuple[float, float, float]
 
 def to_radians(poses: Sequence[Sequence[float]] | Floats) -> Floats:
     """Poses as the geometry code uses them."""
-    return np.asarray(poses, float).reshape(-1, 3) * [1, 1, np.pi / 180]
+    return np.asarray(np.reshape(poses, (-1, 3)) * DEGREE)
 
 
 def to_degrees(poses: Floats) -> Floats:
     """Poses as callers see them."""
-    return poses / [1, 1, np.pi / 180]
+    return poses / DEGREE
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class World:
 
     workspace: Geometry
     obstacles: Sequence[Geometry]
-    targets: Mapping[Hashable, Geometry]
+    targets: Mapping[Any, Geometry]
     robot: Robot
     obstacle_names: Sequence[str] = ()
 
@@ -138,7 +139,7 @@ class World:
         targets = [] if self.robot.overpass else self.targets.values()
         pieces, _ = parts([*self.obstacles, *targets])
         near = shapely.STRtree(pieces).query(self.workspace, "dwithin", self.robot.radius / 100)
-        return pieces[np.sort(near)]
+        return np.asarray(pieces[np.sort(near)])
 
 
 def _workspace(shape: object) -> Geometry:

@@ -86,6 +86,6 @@ class SensorModel:
 
 
 def _possible(chance: Floats, cases: Sequence[Evidence]) -> Floats:
-    for case in np.flatnonzero(~chance.any(axis=1)):
+    for case in np.flatnonzero(~chance.any(axis=1)).tolist():
         raise InputError(f"the network gives the evidence {dict(cases[case])} no chance at all")
     return chance

@@ -104,7 +104,7 @@ class SharedHypothesis:
             joint = self.network.joint([*known, nodes[-1]], [self.evidence])[0]
         else:
             axes = [*map(known.index, node.parents), len(known)]
-            before = self._joint(nodes[:-1])
-            joint = np.einsum(before, range(len(known)), node.table, axes, range(len(known) + 1))
+            tables: list[Any] = [self._joint(nodes[:-1]), range(len(known)), node.table, axes]
+            joint = np.einsum(*tables, range(len(known) + 1))
         normalised: Floats = joint / joint.sum()
         return normalised

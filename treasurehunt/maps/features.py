@@ -53,9 +53,7 @@ def to_degrees(shapes: Shapes, system: pyproj.CRS, places: list[str]) -> Shapes:
         if system.is_geographic:
             swapped = abs(x) <= 90 and abs(y) <= 360
             hint = "are they swapped?" if swapped else "for metres, declare the coordinate system"
-        raise InputError(
-            f"{places[owner[index]]}: {x:.10g}, {y:.10g} is no "
-            f"{'longitude and latitude' if system.is_geographic else f'place in {system.name}'}; {hint}"
-        )
+        kind = "longitude and latitude" if system.is_geographic else f"place in {system.name}"
+        raise InputError(f"{places[owner[index]]}: {x:.10g}, {y:.10g} is no {kind}; {hint}")
     moved: Shapes = shapely.set_coordinates(shapely.force_2d(shapes), points)
     return moved

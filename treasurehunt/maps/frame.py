@@ -31,7 +31,9 @@ class LocalFrame:
 
     def to_degrees(self, points: Floats) -> Floats:
         """Rows of longitude and latitude."""
-        return np.stack(self._project(*points[:, :2].T, inverse=True), axis=1).round(DECIMALS)
+        return np.stack(self._project(points[:, 0], points[:, 1], inverse=True), axis=1).round(
+            DECIMALS
+        )
 
     def line_feature(self, points: Floats, **properties: object) -> dict[str, Any]:
         """A GeoJSON LineString through points in metres."""

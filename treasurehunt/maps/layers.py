@@ -93,7 +93,8 @@ def _read(source: str, layer: int, system: pyproj.CRS | None, prefix: str) -> li
     system = coordinate_system(declared) if declared else system
     if system is None:
         raise InputError(
-            "no coordinate system is declared; add the .prj file, or give one such as --crs EPSG:32635"
+            "no coordinate system is declared; add the .prj file, "
+            "or give one such as --crs EPSG:32635"
         )
     shapes = to_degrees(shapes, system, places)
 

@@ -21,11 +21,13 @@ from treasurehunt.maps.features import Feature, check_count, coordinate_system, 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 HEADER_WITHIN = 50  # rows
 _UNIT = r"(dd|deg|degrees|decimal|decimaldegrees|wgs84|m|metres|meters)*"
-_DEGREES = re.compile(rf"(gps)?(lon|lng|long|longitude)[ew]?{_UNIT}"), re.compile(
-    rf"(gps)?(lat|latitude)[ns]?{_UNIT}"
+_DEGREES = (
+    re.compile(rf"(gps)?(lon|lng|long|longitude)[ew]?{_UNIT}"),
+    re.compile(rf"(gps)?(lat|latitude)[ns]?{_UNIT}"),
 )
-_GRID = re.compile(rf"(utm|point)?(x|e|east|easting)(coord|coordinate)?{_UNIT}"), re.compile(
-    rf"(utm|point)?(y|n|north|northing)(coord|coordinate)?{_UNIT}"
+_GRID = (
+    re.compile(rf"(utm|point)?(x|e|east|easting)(coord|coordinate)?{_UNIT}"),
+    re.compile(rf"(utm|point)?(y|n|north|northing)(coord|coordinate)?{_UNIT}"),
 )
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
@@ -42,17 +44,20 @@ def read_points(path: Path, sheet: str | None, system: pyproj.CRS | None) -> lis
     names = [plain(name) for name in header]
     for column, name in enumerate(names):
         axis = next((p for p in _DEGREES if p.fullmatch(name)), None)
-        if name and any(name == other or (axis and axis.fullmatch(other)) for other in names[:column]):
+        if name and any(
+            name == other or (axis and axis.fullmatch(other)) for other in names[:column]
+        ):
             raise InputError(f'the column "{header[column]}" is there twice')
 
-    body = []
+    body: list[tuple[str, list[str]]] = []
     width = max(column for column, name in enumerate(header) if name) + 1
     for row, cells in rows:
         if not any(cells) or cells == header or (cells[0].startswith("#") and not any(cells[1:])):
             continue
         if any(cells[len(header) if is_workbook else width :]) and len(cells) > len(header):
             raise InputError(
-                f"row {row} has more cells than the header; is a decimal comma taken for a separator?"
+                f"row {row} has more cells than the header; "
+                "is a decimal comma taken for a separator?"
             )
         check_count(len(body) + 1)
         body.append((f"row {row}", cells + [""] * (len(header) - len(cells))))
@@ -66,13 +71,15 @@ def read_points(path: Path, sheet: str | None, system: pyproj.CRS | None) -> lis
     mark = numbers.decimal_mark([cells[column] for _, cells in body for column in (x, y)])
     points = np.zeros((len(body), 2))
     for index, (place, cells) in enumerate(body):
-        for axis, (column, sides) in enumerate([(x, "EW"), (y, "NS")]):
+        for part, (column, sides) in enumerate([(x, "EW"), (y, "NS")]):
             with blaming(f'{place}, column "{header[column]}"'):
                 if not cells[column]:
                     raise InputError("the position is missing")
                 text = cells[column]
-                points[index, axis] = (
-                    numbers.degrees(text, sides) if system.is_geographic else numbers.number(text, mark)
+                points[index, part] = (
+                    numbers.degrees(text, sides)
+                    if system.is_geographic
+                    else numbers.number(text, mark)
                 )
     shapes = to_degrees(shapely.points(points), system, [place for place, _ in body])
     others = [column for column, name in enumerate(header) if name and column not in (x, y)]

@@ -18,11 +18,11 @@ from treasurehunt.geometry.verify import verify_path, verify_views
 from treasurehunt.geometry.world import to_degrees, to_radians
 from treasurehunt.planar.ends import clear_of_contact
 from treasurehunt.planar.scenario import PlanarPlan, PlanarRoute, Scenario
+from treasurehunt.planning.evaluate import evaluate
 from treasurehunt.planning.hunt import Hunt
 from treasurehunt.planning.plan import Plan, Route, Skipped
 from treasurehunt.planning.reach import Reach, shortest_walk
 from treasurehunt.planning.solve import solve
-from treasurehunt.planning.evaluate import evaluate
 from treasurehunt.planning.worth import Worth
 from treasurehunt.progress import Progress, deadline_after, silent, time_left
 
@@ -125,7 +125,9 @@ class _Planner:
             initial = _walks(self._best) if self._best else self._walks
         seed = int(self._rng.integers(2**32))
         self._walks = _walks(
-            solve(hunt, seed=seed, effort=effort, initial=initial, prove=False, time_limit=time_limit)
+            solve(
+                hunt, seed=seed, effort=effort, initial=initial, prove=False, time_limit=time_limit
+            )
         )
         if kind != "hopeful":
             self._consider(evaluate(Worth(hunt), self._walks))
@@ -135,8 +137,13 @@ class _Planner:
         hunt = self._hunt()
         prizes = Worth(hunt).prizes
         worth = prizes / (self.scenario.weights.distance or 1e-9 * prizes.max(initial=1.0))
-        paths, budget = [self.roadmap.poses[walk] for walk in self._walks], self._budget * (1 - 1e-9)
-        self._walks = self._adopt(polish(self.world, paths, worth, self._rng, sweeps, budget, deadline))
+        paths, budget = (
+            [self.roadmap.poses[walk] for walk in self._walks],
+            self._budget * (1 - 1e-9),
+        )
+        self._walks = self._adopt(
+            polish(self.world, paths, worth, self._rng, sweeps, budget, deadline)
+        )
         self._consider(evaluate(Worth(self._hunt()), self._walks))
 
     def result(self) -> PlanarPlan:

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.jit import below, helper, inline, kernel, reseed, uniform
 from treasurehunt.planning import tours
@@ -11,7 +9,17 @@ from treasurehunt.planning.dijkstra import HEAP, SETTLED, Dijkstra, explore, for
 from treasurehunt.planning.distances import Rows
 from treasurehunt.planning.rebuild import Scratch, drop_if_poor, insert, rebuild
 from treasurehunt.planning.reorder import reorder
-from treasurehunt.planning.tours import AIM, BEST, BUDGET, PRICE, PRIZE, TOLL, TRUE_PRICE, Prizes, Tours
+from treasurehunt.planning.tours import (
+    AIM,
+    BEST,
+    BUDGET,
+    PRICE,
+    PRIZE,
+    TOLL,
+    TRUE_PRICE,
+    Prizes,
+    Tours,
+)
 
 REORDERS = 6  # per rebuild, each far cheaper
 

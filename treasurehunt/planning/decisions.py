@@ -48,7 +48,9 @@ class DecisionTree:
         """The best branch or, for a team, the best set of branches."""
         tree = self.tree
         if not len(tree.leaves):
-            why = "the rules left none" if tree.ending == "complete" else f"it met its {tree.ending}"
+            why = (
+                "the rules left none" if tree.ending == "complete" else f"it met its {tree.ending}"
+            )
             raise NoRouteError(f"no branch of the tree reaches the goal: {why}", proven=False)
         chosen = [int(np.argmax(self.utilities))] if tree.hunt.robots == 1 else self._best_team()
         walks = [tree.walk(tree.leaves[leaf]) for leaf in chosen]
@@ -84,7 +86,9 @@ class DecisionTree:
                 number = numbers.setdefault((parent, arc, *attributes.values()), len(numbers))
                 graph.add_node(number, **attributes)
                 if parent >= 0:
-                    graph.add_edge(parent, number, label=arc, **({"best": True} if index == best else {}))
+                    graph.add_edge(
+                        parent, number, label=arc, **({"best": True} if index == best else {})
+                    )
                 parent, arc = number, following
         return graph
 

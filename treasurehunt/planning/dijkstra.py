@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from treasurehunt.arrays import Floats, Ints, Records
-from treasurehunt.jit import helper, inline, kernel
+from treasurehunt.jit import helper, inline, kernel, signed
 
 ARC = np.dtype([("length", np.float64), ("head", np.uint32)])
 # The rows of `Dijkstra.lists`.
@@ -77,7 +77,7 @@ def explore(g: Dijkstra, sources: int, side: int, radius: float) -> tuple[int, b
                 everything = False
                 break
             if there < reached[head]:
-                at = size if reached[head] == np.inf else np.int64(place[head])
+                at = size if reached[head] == np.inf else signed(place[head])
                 size += at == size
                 reached[head], g.lists[PARENT, head] = there, cell
                 while at > 0 and reached[heap[np.uint64((at - 1) >> 1)]] > there:
@@ -100,6 +100,6 @@ def trace(g: Dijkstra, tail: int, head: int, radius: float, path: Ints) -> int:
     count, _ = explore(g, 1, 0, radius)
     steps, found = 0, g.reached[head] < np.inf
     while found and head != tail:
-        path[steps], head, steps = head, np.int64(g.lists[PARENT, head]), steps + 1
+        path[steps], head, steps = head, signed(g.lists[PARENT, head]), steps + 1
     forget(g, count)
     return steps if found else -1

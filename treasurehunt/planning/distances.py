@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from treasurehunt.arrays import Bools, Floats, Records
-from treasurehunt.jit import helper, inline
+from treasurehunt.jit import helper, inline, signed
 from treasurehunt.planning.dijkstra import HEAP, SETTLED, Dijkstra, explore, forget
 
 MAX_ENTRIES = 160_000_000  # 12 bytes each; all rows are forgotten when these are used up
@@ -105,7 +105,7 @@ def widen(rows: Rows, number: int) -> None:
         if mask >= 0:
             rows.key[entry] = 0
     for index in range(count):
-        slot = stop = np.int64(g.lists[SETTLED, index])
+        slot = stop = signed(g.lists[SETTLED, index])
         if stop < rows.stops:
             if mask >= 0:
                 slot = _slot(stop, mask)
@@ -139,7 +139,7 @@ def _by_hubs(rows: Rows, number: int, stop: int) -> tuple[float, int, float]:
     for index in range(HUBS if row.enough else 0):
         found = row.to_hub[index] + peek(rows, row.hub[index], stop)
         if found < best[0]:
-            best = found, np.int64(row.hub[index]), row.to_hub[index]
+            best = found, signed(row.hub[index]), row.to_hub[index]
     return best
 
 
@@ -157,7 +157,7 @@ def _look_further(rows: Rows, number: int, stop: int, limit: float) -> tuple[flo
         side = rows.backward if number >= rows.backward else 0
         other = stop + rows.backward - side
         found = min(peek(rows, other, number - side), _by_hubs(rows, other, number - side)[0])
-        hub, lead = (np.int64(row.hub[0]), row.to_hub[0]) if row.enough else (number, 0.0)
+        hub, lead = (signed(row.hub[0]), row.to_hub[0]) if row.enough else (number, 0.0)
         if (row.enough and found < np.inf) or rows.row[hub].radius >= limit - lead:
             return found, number, 0.0
         widen(rows, hub)

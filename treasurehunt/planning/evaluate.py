@@ -16,7 +16,9 @@ Walks = Sequence[Sequence[int]]
 def score_of(worth: Worth, walks: Walks) -> float:
     """What the searches maximise: the profit, and the bonus for each target under `measure_all`."""
     looks, routes = _routes(worth, walks)
-    return worth.score(looks.values()) - worth.hunt.weights.distance * sum(r.distance for r in routes)
+    return worth.score(looks.values()) - worth.hunt.weights.distance * sum(
+        r.distance for r in routes
+    )
 
 
 def evaluate(

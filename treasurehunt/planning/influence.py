@@ -70,7 +70,9 @@ class InfluenceDiagram:
         graph, hunt, cell = nx.DiGraph(), self.tree.hunt, self.tree.labels.cell
 
         def cells(labels: list[int]) -> tuple[Hashable, ...]:
-            return tuple(dict.fromkeys("stop" if i == STOP else hunt.cells[cell[i]] for i in labels))
+            return tuple(
+                dict.fromkeys("stop" if i == STOP else hunt.cells[cell[i]] for i in labels)
+            )
 
         for k, labels in enumerate(self.slices):
             looks = dict.fromkeys(look for i in labels for test in self._tests(i) for look in test)
@@ -84,9 +86,9 @@ class InfluenceDiagram:
                 extra = {"domain": domains[name]} if name in domains else {}
                 place = (2 * k + (name in "aR"), -row)
                 graph.add_node(f"{name}{k}", label=f"{name}{k}", kind=kind, place=place, **extra)
-            graph.add_edges_from((f"{a}{k}", f"{b}{k}") for a, b in _ARCS)
+            graph.add_edges_from((f"{a}{k}", f"{b}{k}") for a, b in map(list, _ARCS))
             if k:
-                graph.add_edges_from((f"{a}{k - 1}", f"{b}{k}") for a, b in _ARCS_ONWARD)
+                graph.add_edges_from((f"{a}{k - 1}", f"{b}{k}") for a, b in map(list, _ARCS_ONWARD))
         return graph
 
     def _tests(self, label: int) -> list[tuple[Look, ...]]:
@@ -122,13 +124,22 @@ class InfluenceDiagram:
                     reward = worth.score([*taken, *test]) - worth.score(taken)
                     following, to_come = (move, self._after(taken, test)), 0.0
                     if move != STOP:
-                        reward -= self.tree.hunt.weights.distance * (distance[move] - distance[label])
+                        reward -= self.tree.hunt.weights.distance * (
+                            distance[move] - distance[label]
+                        )
                         to_come = solution[following][0]
                     choices.append((float(reward + to_come), test, float(reward), following))
                 solution[label, taken] = max(choices, key=lambda choice: choice[0])
         return solution
 
 
-_NODES = {"a": "decision", "x": "chance", "u": "decision", "z": "chance", "y": "chance", "R": "utility"}
+_NODES = {
+    "a": "decision",
+    "x": "chance",
+    "u": "decision",
+    "z": "chance",
+    "y": "chance",
+    "R": "utility",
+}
 _ARCS = ("xa", "xu", "uz", "zy", "yR", "uR", "aR")
 _ARCS_ONWARD = ("ax", "xx", "yy")

@@ -77,14 +77,16 @@ class Growth:
             cell, distance = heads[arc], tips.distance[parent] + hunt.arcs.data[arc]
             tips = Labels(cell, tips.seen[parent] | sees[cell], distance, offset + parent)
             if reach.limit < np.inf or not reach.usable.all():
-                tips = tips.take(reach.usable[cell] & (distance + reach.to_goal[cell] <= reach.limit))
+                tips = tips.take(
+                    reach.usable[cell] & (distance + reach.to_goal[cell] <= reach.limit)
+                )
             self.time += 1
         return "complete"
 
     def _store(self, tips: Labels) -> int:
         offset, self._count = self._count, self._count + len(tips.cell)
         if self._count > len(self._room.cell):
-            self._room = Labels(*(np.resize(column, 2 * self._count) for column in self._room))
+            self._room = Labels._make(np.resize(column, 2 * self._count) for column in self._room)
         for column, new in zip(self._room, tips, strict=True):
             column[offset : self._count] = new
         return offset

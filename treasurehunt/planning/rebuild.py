@@ -5,9 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from treasurehunt.arrays import Floats, Ints
-from treasurehunt.jit import below, helper, inline, uniform
+from treasurehunt.jit import below, inline, uniform
 from treasurehunt.planning.distances import Rows, distance, peek, way, widen
-from treasurehunt.planning.tours import CAP, WIDEST_GAP, Prizes, Tours, edit, link, price, prize_of, set_leg
+from treasurehunt.planning.tours import (
+    CAP,
+    WIDEST_GAP,
+    Prizes,
+    Tours,
+    edit,
+    link,
+    price,
+    prize_of,
+    set_leg,
+)
 
 MAX_STRING = 6
 MAX_REMOVED = 14
@@ -29,7 +39,7 @@ class Scratch(NamedTuple):
     def for_tours(cls, t: Tours) -> "Scratch":
         places = 4 * NEAR_STOPS + 2 * len(t.first) + MAX_REMOVED + 8
         sizes = MAX_PENDING, places, len(t.cell), 1
-        return cls(*(np.zeros(size, np.int64) for size in sizes), np.zeros(places))
+        return cls._make([*(np.zeros(size, np.int64) for size in sizes), np.zeros(places)])
 
 
 @inline

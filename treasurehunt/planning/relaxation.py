@@ -76,7 +76,9 @@ def relax(worth: Worth, floor: float, deadline: float) -> Relaxation | None:
     prizes = np.where(sees[hunt.start], 0.0, worth.prizes[worth.wanted])
     floor -= worth.prizes[worth.wanted].sum() - prizes.sum()
     values = np.empty((len(prizes), 1 << NEIGHBOURS, len(cell)))
-    up_front, toll = _best_multipliers(worth, problem, prizes, to_entry[hunt.start], floor, values, deadline)
+    up_front, toll = _best_multipliers(
+        worth, problem, prizes, to_entry[hunt.start], floor, values, deadline
+    )
     price = hunt.weights.distance + toll
     _fill(problem, prizes - up_front, price, values)
     onward = np.empty((len(sees), len(prizes), 1 << NEIGHBOURS))
@@ -157,7 +159,9 @@ def _fill(p: _Problem, prizes: Floats, price: float, values: Floats) -> None:
                             continue
                         if later != known:
                             known, best = later, -math.inf
-                            for other in range(np.uint64(p.begin[there]), np.uint64(p.begin[there + 1])):
+                            for other in range(
+                                np.uint64(p.begin[there]), np.uint64(p.begin[there + 1])
+                            ):
                                 best = max(best, values[k - 1, later, other] - price * ways[other])
                         values[k, memory, entry] = max(values[k, memory, entry], best)
                 for memory in range(memories):
@@ -165,7 +169,9 @@ def _fill(p: _Problem, prizes: Floats, price: float, values: Floats) -> None:
 
 
 @kernel
-def _follow(p: _Problem, values: Floats, price: float, out: Floats, direct: float, visits: Floats) -> float:
+def _follow(
+    p: _Problem, values: Floats, price: float, out: Floats, direct: float, visits: Floats
+) -> float:
     """Count the best forgetful route's visits to each target, and give its length."""
     here, memory, entry, length = -1, 0, -1, 0.0
     for k in range(len(values) - 1, -1, -1):
@@ -175,7 +181,12 @@ def _follow(p: _Problem, values: Floats, price: float, out: Floats, direct: floa
             for other in range(p.begin[there], p.begin[there + 1] if later >= 0 else 0):
                 leg = p.between[entry, other] if here >= 0 else out[other]
                 if values[k, later, other] - price * leg > best:
-                    best, target, chosen, way = values[k, later, other] - price * leg, there, other, leg
+                    best, target, chosen, way = (
+                        values[k, later, other] - price * leg,
+                        there,
+                        other,
+                        leg,
+                    )
         if target < 0:
             break
         memory = p.memory[here, memory, target] if here >= 0 else 0

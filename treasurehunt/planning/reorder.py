@@ -6,7 +6,7 @@ Each move prices its new links first, and walks the route only for the few that 
 
 import numpy as np
 
-from treasurehunt.jit import below, helper, inline, uniform
+from treasurehunt.jit import below, inline, uniform
 from treasurehunt.planning.distances import Rows
 from treasurehunt.planning.tours import Prizes, Tours, cost, link, price
 

@@ -53,7 +53,7 @@ class Equivalence:
 
 
 class ProfitBound:
-    """Keep branches that might do as well as a known plan, whose score is `floor`. For one robot."""
+    """Keep branches that might match a known plan, whose score is `floor`. For one robot."""
 
     def __init__(self, worth: Worth, floor: float, deadline: float = math.inf) -> None:
         from treasurehunt.planning.relaxation import relax  # Tiny hunts need no numba.
@@ -93,4 +93,4 @@ class ProfitBound:
         )
         if self.relaxation:
             to_come = np.minimum(to_come, self.relaxation.to_come(tips))
-        return earned + to_come
+        return np.asarray(earned + to_come)

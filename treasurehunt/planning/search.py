@@ -16,9 +16,21 @@ from treasurehunt.planning.dijkstra import trace
 from treasurehunt.planning.distances import FEW_STOPS, make_rows
 from treasurehunt.planning.hunt import Hunt
 from treasurehunt.planning.reach import least_per_target
-from treasurehunt.planning.worth import Worth
 from treasurehunt.planning.rebuild import Scratch
-from treasurehunt.planning.tours import AIM, BEST, BUDGET, CAP, PRICE, PRIZE, SOFTNESS, TOLL, TRUE_PRICE, WIDEST_GAP, Prizes
+from treasurehunt.planning.tours import (
+    AIM,
+    BEST,
+    BUDGET,
+    CAP,
+    PRICE,
+    PRIZE,
+    SOFTNESS,
+    TOLL,
+    TRUE_PRICE,
+    WIDEST_GAP,
+    Prizes,
+)
+from treasurehunt.planning.worth import Worth
 from treasurehunt.progress import deadline_after, paced, time_left
 
 NEIGHBOURS = 24  # per target
@@ -130,7 +142,7 @@ class Search:
         views = sees.T.tocsr()
         lists = (part.astype(np.int64) for m in (sees, views) for part in (m.indptr, m.indices))
         near = np.full((len(values), max(1, min(NEIGHBOURS, len(values) - 1))), -1)
-        prizes = Prizes(values, sees @ values, *lists, near)
+        prizes = Prizes._make([values, sees @ values, *lists, near])
         listed = np.full(len(values), -1)
         annealing.find_near(self._rows.graph, prizes, self._rows.first_radius, listed)
         return prizes
@@ -155,7 +167,9 @@ class Search:
             annealing.load(t, self._prizes, robot, *route)
         self._steps(0, 0.0)
 
-    def _steps(self, steps: int, heat: float, toll_step: float = 0.0, add: Ints = NO_TARGETS) -> None:
+    def _steps(
+        self, steps: int, heat: float, toll_step: float = 0.0, add: Ints = NO_TARGETS
+    ) -> None:
         state = self._tours, self._prizes, self._rows, self._scratch, self._nodes, self._legs
         annealing.anneal(*state, add, steps, heat, toll_step, int(self._rng.integers(2**32)))
 
@@ -179,7 +193,7 @@ class Search:
         # It is easier to give up part of a long route than to grow a new loop. So a fresh start
         # has cheap distance and a wide budget, which tighten as it cools.
         ease = 1.0 if start else 3.0 ** self._rng.random()
-        stretch = ease ** 0.4
+        stretch = ease**0.4
         if start:
             self._load(start.routes)
         else:
@@ -202,7 +216,9 @@ class Search:
                 state[WIDEST_GAP] = 8.0 * leg
             if limited:
                 excess = self._tours.length.max() - state[AIM]
-                state[SOFTNESS] = max(min(15 * leg, 0.08 * self._limit) * 0.25**done, excess / 3, 1e-9 * leg)
+                state[SOFTNESS] = max(
+                    min(15 * leg, 0.08 * self._limit) * 0.25**done, excess / 3, 1e-9 * leg
+                )
                 state[CAP] = state[AIM] + 4 * state[SOFTNESS]
             self._steps(batch, leg * hot * (COLD / hot) ** done, toll_step)
         found = self._found(state[TOLL])

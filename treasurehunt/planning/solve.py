@@ -55,7 +55,10 @@ def solve(
 
     search.compile_kernels()
     deadline += time.perf_counter() - loading
-    searcher, endless = search.Search(worth, seed, initial), effort is None and time_limit is not None
+    searcher, endless = (
+        search.Search(worth, seed, initial),
+        effort is None and time_limit is not None,
+    )
     effort = 1.0 if effort is None else effort
     if prove and fits:
         searcher.run(effort, deadline_after(time_left(deadline, 0.3)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treasurehunt.arrays import Floats, Ints
-from treasurehunt.jit import helper, inline
+from treasurehunt.jit import inline
 from treasurehunt.planning.distances import Rows, distance
 
 MAX_EDITS = 512

@@ -163,7 +163,9 @@ def grow_tree(
     if "equivalence" in names:
         chain.append(Equivalence())
     if "bounds" in names and hunt.robots == 1 and len(worth.wanted):
-        chain.append(ProfitBound(worth, _first_score(worth, seed) if floor is None else floor, deadline))
+        chain.append(
+            ProfitBound(worth, _first_score(worth, seed) if floor is None else floor, deadline)
+        )
     if "dominance" in names:
         from treasurehunt.planning.dominance import Dominance  # Tiny hunts need no numba.
 

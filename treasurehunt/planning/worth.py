@@ -71,7 +71,9 @@ class Worth:
             return np.asarray(bits @ self.prizes[self.wanted])
         if self.exact_for(self.wanted):
             return self._table[masks]
-        return np.array([self.score(self.choose(self.wanted[row].tolist()).values()) for row in bits])
+        return np.array(
+            [self.score(self.choose(self.wanted[row].tolist()).values()) for row in bits]
+        )
 
     @cached_property
     def _table(self) -> Floats:
