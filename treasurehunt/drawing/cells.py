@@ -65,7 +65,7 @@ def _canvas(world: World, title: str) -> tuple[Figure, Axes]:
     left, bottom, right, top = world.workspace.bounds
     margin, shape = 0.03 * max(right - left, top - bottom), (top - bottom) / (right - left)
     figure = Figure(
-        figsize=(8, 1 + float(np.clip(7.4 * shape, 2, 9))), dpi=130, layout="constrained"
+        figsize=(8, 1 + float(np.clip(7.4 * shape, 2, 9))), dpi=130, layout="compressed"
     )
     axes = figure.subplots()
     axes.set(xlim=(left - margin, right + margin), ylim=(bottom - margin, top + margin))

@@ -1,7 +1,6 @@
 """The pruning study: what each rule saves, and what it loses."""
 
 import functools
-import json
 import time
 import tracemalloc
 from dataclasses import dataclass, replace
@@ -11,32 +10,33 @@ import numpy as np
 import shapely
 
 from treasurehunt.experiments.fields import random_field
-from treasurehunt.experiments.runner import Row, Study
+from treasurehunt.experiments.runner import Row, Study, digest
 from treasurehunt.geometry.cells import decompose
 from treasurehunt.geometry.shapes import edges_of
 from treasurehunt.geometry.world import Robot
 from treasurehunt.planar.scenario import Scenario
 from treasurehunt.planning.decisions import DecisionTree
 from treasurehunt.planning.hunt import Hunt
-from treasurehunt.planning.tree import DEFAULT_RULES, connectivity_tree
+from treasurehunt.planning.tree import DEFAULT_RULES, MAX_LABELS, connectivity_tree
 from treasurehunt.scenario_file import scenario_document
 
 RULES = {
     "none": (),
     "appendix C": ("appendix-c",),
+    "appendix C by target": ("end-at-goal", "no-step-back", "one-label-per-void-cell"),
     "equivalence": ("equivalence",),
     "dominance": ("equivalence", "dominance"),
     "bounds": ("equivalence", "bounds"),
     "default": DEFAULT_RULES,
 }
-LIMITED = {"appendix C": "appendix C + d_M", "equivalence": "equivalence + d_M"}
+LIMITED = ("appendix C by target + d_M", "equivalence + d_M")
 # Small, and sees all round, so that one slice of headings does and the weak rules can finish.
 SCOUT = Robot(
     shapely.box(-0.25, -0.25, 0.25, 0.25), shapely.Point(0, 0).buffer(1.5, quad_segs=4), True
 )
-# Exhaustive search never ends in such worlds, and is slow for each label.
-LABEL_LIMITS = {"none": 100_000}
-LABEL_LIMIT = 5_000_000
+# These seldom end in such worlds and are slow for each label, so they get the fewest targets only.
+LABEL_LIMITS = {"none": 100_000, "appendix C": 100_000}
+MAX_UNBOUNDED = 12  # targets, beyond which rules without bounds would only meet the limit, slowly
 
 
 def pruning_study(
@@ -46,8 +46,7 @@ def pruning_study(
 
     A scenario's own worlds are random subsets of its targets and obstacles.
     """
-    counts = [3, 6, 12] if quick else [4, 8, 12, 16, 24]
-    paired = counts[1:3] if quick else [12, 24]  # The default gets twice equivalence's targets.
+    counts = [3, 6, 12, 24] if quick else [3, 8, 12, 16, 24]
     unit, covers, sizes = 0.5, [0.0, 0.1, 0.2], [8, 32, 128] if quick else [8, 32, 128, 512, 2048]
     base = {"targets": counts[1], "obstacles": covers[1], "resolution": unit, "d_M": None}
     if scenario is not None:
@@ -65,20 +64,21 @@ def pruning_study(
         for sweep, values in sweeps.items():
             for value in values:
                 trial = {"sweep": sweep, "replicate": replicate, **base, sweep: value}
-                rules = list(LIMITED.values() if sweep == "d_M" else RULES)
-                if sweep != "d_M" and (sweep != "targets" or value != counts[0]):
-                    rules.remove("none")
-                if trial["targets"] > paired[0]:  # These would only meet the limit, slowly.
+                rules = list(LIMITED if sweep == "d_M" else RULES)
+                if sweep != "targets" or value != counts[0]:
+                    rules = [rule for rule in rules if rule not in LABEL_LIMITS]
+                if trial["targets"] > MAX_UNBOUNDED:
                     rules = [rule for rule in rules if rule not in ("equivalence", "dominance")]
                 trials += [{**trial, "rules": rule} for rule in rules]
         if replicate < 5:
             trials += [
                 {"sweep": "decomposition", "replicate": replicate, "targets": n} for n in sizes
             ]
-    settings = {"quick": quick, "scenario": scenario and json.dumps(scenario_document(scenario))}
+    settings = {"quick": quick, "scenario": _fingerprint(scenario)}
     return Study("pruning", _Trial(scenario), trials, seed, settings)
 
 
+@functools.cache
 def warm_up() -> None:
     """Compile or load all kernels, so that no trial's time includes that."""
     connectivity_tree(_hunt(None, 0, 8, 0.1, 1.0)[0])
@@ -89,7 +89,7 @@ class _Trial:
     scenario: Scenario | None
 
     def __call__(self, trial: Row, seed: int) -> Row:
-        _warm()
+        warm_up()
         if trial["sweep"] == "decomposition":
             return self._decompose(trial["targets"], seed)
         hunt, optimum = _hunt(
@@ -98,7 +98,7 @@ class _Trial:
         name = trial["rules"].removesuffix(" + d_M")
 
         def search() -> DecisionTree:
-            limit = LABEL_LIMITS.get(name, LABEL_LIMIT)
+            limit = LABEL_LIMITS.get(name, MAX_LABELS)
             tree = connectivity_tree(
                 hunt, RULES[name], distance_limit=trial["d_M"], max_labels=limit
             )
@@ -117,6 +117,7 @@ class _Trial:
         profit = decisions.plan().profit if len(tree.leaves) and tree.ending == "complete" else None
         return {
             "cells": len(hunt.cells),
+            "targets_that_pay": len(tree.worth.wanted),
             "ending": "no branch" if tree.ending == "complete" and profit is None else tree.ending,
             "branches": len(tree.leaves),
             "labels": len(tree.labels.cell),
@@ -139,14 +140,15 @@ class _Trial:
         return {"cells": len(cells), "edges": edges, "seconds": round(seconds, 5)}
 
 
-_warm = functools.cache(warm_up)
+def _fingerprint(scenario: Scenario | None) -> str | None:
+    return None if scenario is None else digest(scenario_document(scenario))
 
 
 def _hunt(
     scenario: Scenario | None, seed: int, targets: int, obstacles: float, resolution: float
 ) -> tuple[Hunt, float | None]:
     """A world's hunt on its cells, for one robot, and its optimum if that can be proven."""
-    key = scenario and json.dumps(scenario_document(scenario)), seed, targets, obstacles, resolution
+    key = _fingerprint(scenario), seed, targets, obstacles, resolution
     if key not in _last:
         if scenario is None:
             world, headings = random_field(targets, seed, SCOUT, cover=obstacles), 1
@@ -158,7 +160,7 @@ def _hunt(
         hunt = replace(
             hunt, weights=world.weights, budget=world.budget, measure_all=world.measure_all
         )
-        tree = connectivity_tree(hunt, max_labels=LABEL_LIMIT)
+        tree = connectivity_tree(hunt)
         _last.clear()
         _last[key] = hunt, DecisionTree(tree).plan().profit if tree.proves else None
     return _last[key]

@@ -23,9 +23,9 @@ SWEEPS = {
 }
 MEASURES = {"labels": "Labels stored", "seconds": "CPU seconds", "regret": "Mean regret"}
 COLOURS = dict(
-    zip(RULES, ("#57606a", "#d1342f", "#e08a00", "#8a3fb0", "#08845f", "#0b62b5"), strict=True)
+    zip(RULES, ("#57606a", "#7a1712", "#d1342f", "#e08a00", "#8a3fb0", "#08845f", "#0b62b5"), strict=True)
 )
-MARKERS = dict(zip(RULES, "Xvs^Do", strict=True))
+MARKERS = dict(zip(RULES, "XPvs^Do", strict=True))
 NUMBERS = ["labels", "branches", "seconds", "peak_mb", "regret", "cells", "edges"]
 
 
@@ -96,13 +96,16 @@ def _findings(trials: pd.DataFrame) -> list[str]:
                 f"The default rules prove the optimum at {2 * targets:g} targets "
                 f"in {estimate(seconds)} s."
             )
-    printed = sweep[(sweep["rules"] == "appendix C") & (sweep["ending"] != "label limit")]
-    printed = printed[printed["regret"].notna() | (printed["ending"] == "no branch")]
-    missed = int((printed["regret"].fillna(1) > 1e-6).sum())
-    findings.append(
-        f"Appendix C as printed misses the optimum in {proportion(missed, len(printed))} per cent "
-        f"of {len(printed)} worlds."
-    )
+    for rules, name in (("appendix C", "as printed"), ("appendix C by target", "by target")):
+        printed = sweep[sweep["rules"] == rules]
+        ended = printed[printed["regret"].notna() | (printed["ending"] == "no branch")]
+        missed = int((ended["regret"].fillna(1) > 1e-6).sum())
+        stopped = int((printed["ending"] == "label limit").sum())
+        finding = f"Appendix C {name} meets its label limit in {stopped} of {len(printed)} worlds."
+        if len(ended):
+            share = proportion(missed, len(ended))
+            finding += f" It misses the optimum in {share} per cent of the {len(ended)} it ends in."
+        findings.append(finding)
     timed = trials[trials["sweep"] == "decomposition"]
     findings.append(
         f"The time to decompose a generated world grows with its edges to the power "
@@ -147,7 +150,7 @@ def _sweep_figure(trials: pd.DataFrame, sweep: str) -> Figure:
     picture = Figure(figsize=(11, 3.6), dpi=130, layout="constrained")
     trials = trials[trials["ending"] == "complete"]
     for axes, (measure, title) in zip(picture.subplots(1, 3), MEASURES.items(), strict=True):
-        for rules in [*RULES, *LIMITED.values()]:
+        for rules in [*RULES, *LIMITED]:
             groups = list(trials[trials["rules"] == rules].groupby(sweep)[measure])
             if groups:
                 statistic = np.mean if measure == "regret" else np.median
@@ -161,7 +164,7 @@ def _sweep_figure(trials: pd.DataFrame, sweep: str) -> Figure:
         axes.set_xticks(trials[sweep].unique().astype(float))
     handles, names = picture.axes[0].get_legend_handles_labels()
     if handles:
-        picture.legend(handles, names, loc="outside upper center", ncols=6, frameon=False)
+        picture.legend(handles, names, loc="outside upper center", ncols=7, frameon=False)
     return picture
 
 

@@ -44,7 +44,7 @@ class Study:
 
     def seed_of(self, index: int) -> int:
         replicate = self.trials[index].get("replicate", ["trial", index])
-        return int(_digest([self.seed, replicate])[:8], 16)
+        return int(digest([self.seed, replicate])[:8], 16)
 
 
 def run_study(
@@ -86,14 +86,15 @@ def run_study(
     return rows
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
+    """A short stand-in for any JSON value."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def _claim(study: Study, out: Path) -> None:
     """Mark a folder as this study's, or refuse it."""
     mine = {"format": FORMAT, "study": study.name, "seed": study.seed, **(study.settings or {})}
-    mine = json.loads(json.dumps(mine | {"trials": _digest(list(study.trials))}))
+    mine = json.loads(json.dumps(mine | {"trials": digest(list(study.trials))}))
     path = out / "settings.json"
     if not path.exists():
         for name in ("trials.jsonl", "results.csv", "report.md"):

@@ -10,6 +10,7 @@ from treasurehunt.arrays import Bools
 from treasurehunt.planning.hunt import Hunt
 from treasurehunt.planning.labels import Growth, Labels
 from treasurehunt.planning.reach import shortest_walk
+from treasurehunt.planning.rules import Equivalence
 
 
 def no_step_back(tips: Labels, tree: Growth) -> Bools:
@@ -28,11 +29,18 @@ def end_at_goal(tips: Labels, tree: Growth) -> Bools:
     return keep
 
 
-class OneLabelPerVoidCell:
-    """Keep only the shortest branch to a void cell, whatever it has seen.
+class OneLabelPerVoidCell(Equivalence):
+    """Equivalence, but only the shortest branch to a void cell is kept, whatever it has seen."""
 
-    In an observation cell that was reached before, keep the shortest branch for each set of
-    observation cells visited.
+    def __call__(self, tips: Labels, tree: Growth) -> Bools:
+        observes = np.diff(tree.hunt.sees.indptr)[tips.cell] > 0
+        return super().__call__(tips._replace(seen=tips.seen * observes), tree)
+
+
+class OneLabelPerSetOfCells:
+    """Keep the shortest branch to a void cell, and for each set of observation cells visited.
+
+    Sets of cells far outnumber sets of targets, where a target is seen from many cells.
     """
 
     def __init__(self, hunt: Hunt) -> None:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 DEFAULT_RULES = ("equivalence", "bounds", "dominance")
-LOSSY_RULES = ("appendix-c", "no-step-back", "one-label-per-void-cell")
+LOSSY_RULES = ("appendix-c", "end-at-goal", "no-step-back", "one-label-per-void-cell")
 MAX_LABELS = 5_000_000
 
 
@@ -151,14 +151,15 @@ def grow_tree(
     chain: list[Rule] = own
     if distance_limit is not None:
         chain.append(printed.DistanceLimit(hunt, non_negative(distance_limit, "d_M")))
-    if "appendix-c" in names:
-        names.update(LOSSY_RULES)
+    if names & {"appendix-c", "end-at-goal"}:
         chain.append(printed.end_at_goal)
-    if "no-step-back" in names:
+    if names & {"appendix-c", "no-step-back"}:
         chain.append(printed.no_step_back)
+    if "appendix-c" in names:
+        chain.append(printed.OneLabelPerSetOfCells(hunt))
     if "one-label-per-void-cell" in names:
-        chain.append(printed.OneLabelPerVoidCell(hunt))
-    if not names & {"equivalence", "dominance", "one-label-per-void-cell"}:
+        chain.append(printed.OneLabelPerVoidCell())
+    if not names & {"appendix-c", "equivalence", "dominance", "one-label-per-void-cell"}:
         chain.append(no_idle_loops)
     if "equivalence" in names:
         chain.append(Equivalence())
