@@ -20,8 +20,8 @@ from treasurehunt.jit import kernel
 from treasurehunt.planning.labels import Labels
 from treasurehunt.planning.worth import Worth
 
-NEIGHBOURS = 5  # that a route remembers at each target
-ROUNDS = 120
+NEIGHBOURS = 4  # that a route remembers at each target
+ROUNDS = 24
 MIN_TARGETS = 6  # With fewer, the whole tree is quicker to grow.
 MAX_ENTRIES = 500
 MAX_CELLS_BY_ENTRIES = 3_000_000
@@ -61,10 +61,7 @@ def relax(worth: Worth, floor: float, deadline: float) -> Relaxation | None:
     if len(worth.wanted) < MIN_TARGETS:
         return None
     sees = hunt.sees[:, worth.wanted].toarray()
-    links = hunt.arcs.T.tocsr()
-    links.data = np.ones(links.nnz)
-    entered = sees & (links @ (~sees).astype(float) > 0) & reach.usable[:, None] & ~sees[hunt.start]
-    target, cell = np.nonzero(entered.T)
+    target, cell = np.nonzero(worth.entries.T.toarray())
     if not 0 < len(cell) <= min(MAX_ENTRIES, MAX_CELLS_BY_ENTRIES // len(sees)):
         return None
     # Finite, so that a price of zero does not make an impossible way undefined.

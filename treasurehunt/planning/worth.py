@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.planning.benefit import AdditiveBenefit, Look
@@ -83,6 +84,19 @@ class Worth:
             options = itertools.product(*(self.hunt.looks[self.wanted[bit]] for bit in seen))
             scores[mask] = max([*map(self.score, options), *(scores[mask ^ 1 << b] for b in seen)])
         return scores
+
+    @cached_property
+    def entries(self) -> sparse.csr_array:
+        """Cells by wanted targets: where a route can first see one that the start does not."""
+        hunt = self.hunt
+        sees = hunt.sees[:, self.wanted].astype(np.int32)
+        into = hunt.arcs.T.tocsr()
+        into.data = np.ones(into.nnz, np.int32)
+        seeing = sees.multiply(into @ sees + sees).tocoo()  # 1 + the cells before that see it too
+        cell, target = seeing.row, seeing.col
+        first = (seeing.data <= np.diff(into.indptr)[cell]) & self.reach.usable[cell]
+        first &= ~np.isin(target, sees[[hunt.start]].indices)
+        return sparse.csr_array((first[first], (cell[first], target[first])), sees.shape)
 
     def ceiling(self) -> float:
         """A score that no choice of looks exceeds."""
