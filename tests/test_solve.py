@@ -1,5 +1,6 @@
 import itertools
 import math
+from threading import Event
 
 import networkx as nx
 import numpy as np
@@ -8,7 +9,11 @@ from examples import random_graph
 from oracles import additive, best_profit, check_graph_plan
 
 import treasurehunt as th
-from treasurehunt.planning import distances, solve
+from treasurehunt.planning import distances, proofs
+from treasurehunt.planning.branching import Proof
+from treasurehunt.planning.evaluate import evaluate
+from treasurehunt.planning.reach import shortest_walk
+from treasurehunt.planning.worth import Worth
 
 WEIGHTS = th.Weights(20, 1, 1)
 
@@ -48,13 +53,58 @@ def test_small_hunts_equal_brute_force(seed):
     assert plan.profit == pytest.approx(best)
 
 
+@pytest.mark.parametrize("batch", range(10))
+def test_branch_and_cut_alone_equals_brute_force(batch):
+    for seed in range(40 * batch, 40 * batch + 40):
+        graph, *problem = random_case(seed, cells=14, targets=6)
+        if (best := optimum(graph, *problem)) is not None:
+            hunt = th.Hunt.from_networkx(graph, *problem)
+            worth = Worth(hunt)
+            for steps in (30, math.inf):
+                proof = Proof(worth, [shortest_walk(hunt)])
+                proof.run(steps, math.inf, Event())
+                assert proof.ceiling >= best - 1e-6
+            plan = evaluate(worth, proof.walks)
+            check_graph_plan(graph, plan, *problem)
+            assert proof.complete
+            assert (plan.profit, proof.ceiling) == pytest.approx((best, best))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_branch_and_cut_equals_the_tree_on_points_in_the_plane(seed):
+    rng = np.random.default_rng(seed)
+    points, graph = rng.uniform(0, 100, (19, 2)), nx.complete_graph(19)
+    for a, b in graph.edges:
+        graph.edges[a, b]["distance"] = round(math.dist(points[a], points[b]))
+    nx.set_node_attributes(graph, {node: [node] for node in graph}, "sees")
+    scores = dict(enumerate(rng.integers(1, 60, 19).tolist()))
+    weights = th.Weights(1, 0, seed // 6)
+    hunt = th.Hunt.from_networkx(graph, scores, 0, seed % 2, weights, 150 + 15 * seed)
+    proof = Proof(Worth(hunt), [shortest_walk(hunt)])
+    proof.run(math.inf, math.inf, Event())
+    assert proof.complete
+    best = th.DecisionTree(th.connectivity_tree(hunt)).plan()
+    assert best.optimal
+    assert evaluate(Worth(hunt), proof.walks).profit == pytest.approx(best.profit)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_given_time_a_hunt_too_large_for_the_tree_is_proven(threads):
+    graph, benefits = random_graph(4, cells=70, targets=45)
+    hunt = th.Hunt.from_networkx(graph, benefits, 0, budget=60)
+    plan = th.solve(hunt, time_limit=120, threads=threads)
+    check_graph_plan(graph, plan, benefits, 0, 0, WEIGHTS, 60)
+    assert (plan.optimal, plan.stopped_by, plan.bound) == (True, "proof", plan.profit)
+    assert plan.profit >= th.solve(hunt, effort=10, prove=False).profit - 1e-9
+
+
 def test_local_search_alone_is_valid_bounded_and_nearly_always_optimal(monkeypatch):
-    monkeypatch.setattr(solve, "_tree_may_fit", lambda *_: False)
+    monkeypatch.setattr(proofs, "tree_fits", lambda *_: False)
     hits = []
     for seed in range(120):
         graph, *problem = random_case(seed, cells=16, targets=6)
         if (best := optimum(graph, *problem)) is not None:
-            plan = th.solve(th.Hunt.from_networkx(graph, *problem), seed=seed)
+            plan = th.solve(th.Hunt.from_networkx(graph, *problem), seed=seed, prove=False)
             check_graph_plan(graph, plan, *problem)
             assert plan.profit - 1e-9 <= best <= plan.bound + 1e-9
             hits.append(plan.profit == pytest.approx(best))

@@ -51,6 +51,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def cores() -> int:
+    """How many cores this process may use; the variable NUMBA_NUM_THREADS overrides it."""
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
     return _compile(function, no_cpython_wrapper=True)

@@ -4,7 +4,7 @@ import contextlib
 import heapq
 import itertools
 import math
-from collections.abc import Callable
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from treasurehunt.planning.worth import Worth
 MAX_LINKS = 40_000  # that might be in a better plan; with more, branching is hopeless
 MAX_BYTES = 300_000_000  # of branches waiting
 TRIALS = 6  # columns that are tried out before a branching, if their effect is not yet known
+ROUNDS = 9  # of cuts, after which to branch if they have hardly lowered the bound
 WHOLE = 1e-6
 
 
@@ -31,16 +32,11 @@ class _Branch(NamedTuple):
 
 
 class Proof:
-    """A search that lowers `ceiling`, which no score exceeds, and may find better `walks`.
+    """A search that improves on some `walks` until none are better. The benefit must add up."""
 
-    `rival` gives the best score that is known elsewhere, which may rise meanwhile. The benefit
-    must be additive.
-    """
-
-    def __init__(self, worth: Worth, rival: Callable[[], float]) -> None:
-        self._worth, self._rival = worth, rival
-        self.ceiling, self.score = math.inf, -math.inf
-        self.walks: Walks = ()
+    def __init__(self, worth: Worth, walks: Walks) -> None:
+        self._worth, self.walks = worth, walks
+        self._score, self._highest = score_of(worth, walks), math.inf
         self._closure = closure = Closure.of(worth)
         # Where all scores are multiples of some amount, a better plan is better by that much.
         costs = worth.hunt.weights.distance * closure.distance[closure.linked]
@@ -50,23 +46,33 @@ class Proof:
 
     @property
     def complete(self) -> bool:
-        """Whether the best known score is proven to be the highest."""
-        return self.ceiling <= self._floor()
+        """Whether `walks` are proven to be the best."""
+        return self._highest <= self._floor()
 
-    def run(self, steps: float = math.inf, deadline: float = math.inf) -> None:
+    @property
+    def ceiling(self) -> float:
+        """No plan scores more than this."""
+        return max(self._score, self._rounded_down(self._highest))
+
+    def run(self, steps: float, deadline: float, stop: Event) -> None:
         """Go on until the proof is complete, or these simplex steps or the time are used up."""
         if not self._closure.linked.any():
-            self.ceiling = -math.inf
+            self._highest = -math.inf
             return
-        self._programme = Programme(self._worth, self._closure, steps, deadline)
+        self._programme = Programme(self._worth, self._closure, steps, deadline, stop)
         with contextlib.suppress(OutOfWork):
             if self._gather_links():
                 self._branch_and_cut()
 
+    def _rounded_down(self, score: float) -> float:
+        """The highest score that a route with stops can have, up to this one."""
+        certain, grain = self._closure.certain, self._grain
+        return certain + grain * np.floor((score - certain) / grain + 1e-4) if grain else score
+
     def _floor(self) -> float:
         """A branch whose bound is no higher than this holds no better plan."""
-        best = max(self.score, self._rival())
-        return best + max(self._grain * (1 - 1e-4), 1e-9 * (1 + abs(best)))
+        next_up = self._rounded_down(self._score) + self._grain * (1 - 2e-4)
+        return max(next_up, self._score + 1e-9 * (1 + abs(self._score)))
 
     def _gather_links(self) -> bool:
         """Bound the whole hunt, and take in each link that a better plan could use."""
@@ -77,7 +83,7 @@ class Proof:
                 raise OutOfWork  # A route with one stop is always there, so this is rounding.
             losses = programme.link_losses()
             gaining = losses < -1e-9 * self._closure.prizes.max()
-            self.ceiling = min(self.ceiling, found.score - losses[losses < 0].sum())
+            self._highest = min(self._highest, found.score - losses[losses < 0].sum())
             if self.complete:
                 return False
             if programme.add_cuts(found.values) | gaining.any():
@@ -92,7 +98,7 @@ class Proof:
 
     def _branch_and_cut(self) -> None:
         programme, numbers = self._programme, itertools.count()
-        waiting = [_Branch(-self.ceiling, next(numbers), programme.low, programme.high)]
+        waiting = [_Branch(-self._highest, next(numbers), programme.low, programme.high)]
         self._drops = np.zeros((2, len(programme.low)))  # of the bound per unit, down and up
         self._counts = np.zeros_like(self._drops)
         while waiting and not self.complete and 2 * len(waiting) * len(programme.low) < MAX_BYTES:
@@ -109,7 +115,7 @@ class Proof:
                 ]
                 branch = min(halves, key=lambda half: self._drop(column, half.push))
                 heapq.heappush(waiting, halves[branch is halves[0]])
-            self.ceiling = min(self.ceiling, -waiting[0].rank if waiting else -math.inf)
+            self._highest = min(self._highest, -waiting[0].rank if waiting else -math.inf)
 
     def _bound(self, branch: _Branch) -> Solution | None:
         """The branch's fractional solution after cutting, unless the branch is done with."""
@@ -122,9 +128,8 @@ class Proof:
                 return None
             scores.append(found.score)
             whole = (abs(found.values - found.values.round()) < WHOLE).all()
-            rounds = 3 if branch.column >= 0 else 10
-            gain = scores[-1 - rounds] - found.score if len(scores) > rounds else math.inf
-            if gain < 0.05 * (found.score - self._floor()) and not whole:
+            gain = scores[-ROUNDS] - found.score if len(scores) >= ROUNDS else math.inf
+            if gain < 0.02 * (found.score - self._floor()) and not whole:
                 return found
             if programme.add_cuts(found.values):
                 continue
@@ -173,8 +178,8 @@ class Proof:
             if self._worth.hunt.legs(walks[-1]).sum() > self._worth.reach.limit:
                 programme.forbid(links)
                 return False
-        if (score := score_of(self._worth, walks)) > self.score:
-            self.score, self.walks = score, walks
+        if (score := score_of(self._worth, walks)) > self._score:
+            self._score, self.walks = score, walks
         return True
 
 

@@ -10,7 +10,7 @@ from treasurehunt.arrays import Floats, Ints
 from treasurehunt.errors import InputError, NoRouteError
 from treasurehunt.planning.benefit import Look
 from treasurehunt.planning.evaluate import evaluate
-from treasurehunt.planning.plan import Plan
+from treasurehunt.planning.plan import Plan, StoppedBy
 from treasurehunt.planning.tree import ConnectivityTree
 
 if TYPE_CHECKING:
@@ -46,6 +46,12 @@ class DecisionTree:
 
     def plan(self) -> Plan:
         """The best branch or, for a team, the best set of branches."""
+        proven = self.tree.proves and self._worth.exact_for(self._worth.wanted)
+        ending: StoppedBy = "proof" if proven else "pruning"
+        return evaluate(self._worth, self.walks(), ending, may_prove=proven)
+
+    def walks(self) -> list[list[int]]:
+        """The cells of the plan's branches, as indices into the hunt's."""
         tree = self.tree
         if not len(tree.leaves):
             why = (
@@ -53,9 +59,7 @@ class DecisionTree:
             )
             raise NoRouteError(f"no branch of the tree reaches the goal: {why}", proven=False)
         chosen = [int(np.argmax(self.utilities))] if tree.hunt.robots == 1 else self._best_team()
-        walks = [tree.walk(tree.leaves[leaf]) for leaf in chosen]
-        proven = tree.proves and self._worth.exact_for(self._worth.wanted)
-        return evaluate(self._worth, walks, "proof" if proven else "pruning", may_prove=proven)
+        return [tree.walk(tree.leaves[leaf]) for leaf in chosen]
 
     def to_networkx(self) -> "nx.DiGraph":
         """Branches merged as far as they agree. A node's "kind" is chance, decision or utility.

@@ -5,6 +5,7 @@ and for each link (is it used?). Routes with no stop are left out: any known pla
 """
 
 import math
+from threading import Event
 from typing import NamedTuple
 
 import highspy
@@ -18,7 +19,7 @@ from treasurehunt.planning.worth import Worth
 from treasurehunt.progress import time_left
 
 FIRST_LINKS = 6  # per node
-PATIENCE = 12  # solutions for which a cut may be slack before it is dropped
+PATIENCE = 60  # solutions for which a cut may be slack before it is dropped
 
 
 class Solution(NamedTuple):
@@ -34,9 +35,12 @@ class OutOfWork(Exception):
 
 
 class Programme:
-    def __init__(self, worth: Worth, closure: Closure, steps: float, deadline: float) -> None:
+    def __init__(
+        self, worth: Worth, closure: Closure, steps: float, deadline: float, stop: Event
+    ) -> None:
         """`steps` limits the solver's iterations, summed over all solutions."""
         self.closure, self._worth, self.steps, self._deadline = closure, worth, steps, deadline
+        self._stop = stop
         views, hunt, self._nodes = closure.views, worth.hunt, len(closure.cells)
         several = np.flatnonzero(np.diff(views.indptr) != 1)
         self._seen = np.r_[views.indices, 0][views.indptr[:-1]].astype(np.int64)  # its column
@@ -84,7 +88,7 @@ class Programme:
         highs.changeColsBounds(len(changed), changed, low[changed], high[changed])
         self.low, self.high = low.copy(), high.copy()
         seconds = time_left(self._deadline)
-        if self.steps <= 0 or seconds == 0:
+        if self.steps <= 0 or seconds == 0 or self._stop.is_set():
             raise OutOfWork
         highs.setOptionValue("time_limit", highs.getRunTime() + (seconds or math.inf))
         highs.setOptionValue("objective_bound", (self.closure.certain - floor) / self._unit)

@@ -4,6 +4,7 @@ import functools
 import math
 import time
 from collections.abc import Sequence
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -92,13 +93,13 @@ class Search:
         self._load(routes)
         self._best, self._given = self._found(), routes
 
-    def run(self, effort: float, deadline: float = math.inf) -> None:
+    def run(self, effort: float, deadline: float = math.inf, stop: Event | None = None) -> None:
         """Search for a time that grows in step with the targets, or until the deadline if sooner.
 
         Which parts of the map to visit is settled early in a cooling, and by luck. So there are
         many quick coolings, of which ever fewer are warmed up again and cooled more slowly.
         """
-        targets = len(self._prizes.value)
+        targets, self._stop = len(self._prizes.value), stop or Event()
         steps, quick = effort * STEPS_PER_TARGET * targets, QUICK_STEPS * targets
         if not steps > 0:
             return
@@ -118,6 +119,8 @@ class Search:
             ends = deadline_after(time_left(deadline, 1 / (stages - stage)))
             field = field[:1] if stage == 0 else []
             for index, start in enumerate(starts):
+                if self._stop.is_set():
+                    return
                 # With a deadline, the clock sets the pace rather than the estimate of steps.
                 share = deadline_after(time_left(ends, 1 / (count - index)))
                 each = math.inf if effort == math.inf else steps / stages / count
@@ -210,6 +213,8 @@ class Search:
         batch = int(min(max(steps / 30, 1), max(100, targets)))
         toll_step = min(0.05, max(400 / steps, 0.6 / targets))
         for done in paced(steps, batch, deadline_after(time_left(deadline, 0.97))):
+            if self._stop.is_set():
+                break
             leg, eased = self._typical_leg(), max(0.0, 1 - done / 0.5)
             state[PRICE], state[AIM] = self._price / ease**eased, self._limit * stretch**eased
             if self._rows.stops > FEW_STOPS:
@@ -224,7 +229,7 @@ class Search:
         found = self._found(state[TOLL])
         if limited:  # Spend what is left of the budget.
             self._load(found.routes)
-            for _ in paced(steps / 30, batch, deadline):
+            for _ in paced(0 if self._stop.is_set() else steps / 30, batch, deadline):
                 self._steps(batch, 0.0)
             found = self._found(found.toll)
         self._best = max(self._best, found, key=lambda routes: routes.score)

@@ -2,20 +2,26 @@
 
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from typing import TYPE_CHECKING
 
-from treasurehunt.errors import non_negative
-from treasurehunt.planning import labels
-from treasurehunt.planning.decisions import MAX_TEAM_TARGETS, DecisionTree
+from treasurehunt.errors import InputError, non_negative
+from treasurehunt.planning import proofs
+from treasurehunt.planning.decisions import DecisionTree
 from treasurehunt.planning.evaluate import Walks, evaluate, score_of
 from treasurehunt.planning.hunt import Hunt
-from treasurehunt.planning.plan import Plan
-from treasurehunt.planning.tree import DEFAULT_RULES, MAX_LABELS, grow_tree
+from treasurehunt.planning.plan import Plan, StoppedBy
+from treasurehunt.planning.proofs import Finding
+from treasurehunt.planning.tree import grow_tree
 from treasurehunt.planning.worth import Worth
 from treasurehunt.progress import deadline_after, time_left
 
+if TYPE_CHECKING:
+    from treasurehunt.planning.search import Search
+
 TINY = 100_000  # arcs times sets of targets, up to which the whole tree is quicker than a search
-QUICK_LABELS = 200_000  # for a proof, when there is no time limit
-MAX_CELLS_BY_TARGETS = 2_000_000
+MAX_ARCS_TWICE = 3_000_000  # beyond which a second search is not worth its memory
 
 
 def solve(
@@ -26,6 +32,7 @@ def solve(
     effort: float | None = None,
     initial: Walks = (),
     prove: bool = True,
+    threads: int | None = None,
 ) -> Plan:
     """The most profitable plan found. Raises `NoRouteError` where the goal is out of reach.
 
@@ -42,45 +49,62 @@ def solve(
         Routes to improve on, as indices into `hunt.cells`.
     prove
         Whether to look for a proof of optimality as well.
+    threads
+        A search without end uses a second core if there is one, unless this is 1.
     """
     for value, name in ((time_limit, "the time limit"), (effort, "the effort")):
         non_negative(0 if value is None else value, name)
+    if threads is not None and threads < 1:
+        raise InputError(f"threads must be 1 or more, not {threads}")
     deadline, worth = deadline_after(time_limit), Worth(hunt)
-    fits = _tree_may_fit(worth)
-    if fits and hunt.arcs.nnz << len(worth.wanted) <= TINY:
+    if proofs.tree_fits(worth) and hunt.arcs.nnz << len(worth.wanted) <= TINY:
         return DecisionTree(grow_tree(worth, ["equivalence"])).plan()
 
     loading = time.perf_counter()
-    from treasurehunt.planning import search  # Tiny hunts need no numba.
+    from treasurehunt import jit  # Tiny hunts need no numba.
+    from treasurehunt.planning.search import Search, compile_kernels
 
-    search.compile_kernels()
+    compile_kernels()
     deadline += time.perf_counter() - loading
-    searcher, endless = (
-        search.Search(worth, seed, initial),
-        effort is None and time_limit is not None,
-    )
-    effort = 1.0 if effort is None else effort
-    if prove and fits:
-        searcher.run(effort, deadline_after(time_left(deadline, 0.3)))
-        tree = grow_tree(
-            worth,
-            DEFAULT_RULES,
-            max_labels=QUICK_LABELS if time_limit is None else MAX_LABELS,
-            floor=score_of(worth, searcher.walks()),
-            deadline=deadline_after(time_left(deadline, 0.6)),
-        )
-        if tree.proves:
-            return DecisionTree(tree).plan()
-        effort = 0.0
-    searcher.run(math.inf if endless else effort, deadline)
-    late = endless or time.perf_counter() > deadline
-    return evaluate(worth, searcher.walks(), "time limit" if late else "converged")
+    if effort is None:
+        effort = 1.0 if time_limit is None else math.inf
+    search, stop = Search(worth, seed, initial), Event()
+    if effort < math.inf or (threads or jit.cores()) == 1 or hunt.arcs.nnz > MAX_ARCS_TWICE:
+        # On its own core, a proof must leave the search most of what it would gain from.
+        findings = [_work(worth, search, effort, deadline, 0.25 * prove, stop)]
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            second = Search(worth, seed + 2**32, initial)
+            other = pool.submit(_work, worth, second, effort, deadline, 1.0 * prove, stop)
+            try:
+                findings = [_work(worth, search, effort, deadline, 0.0, stop), other.result()]
+            finally:
+                stop.set()
+    walks = max((found.walks for found in findings), key=lambda walks: score_of(worth, walks))
+    ending: StoppedBy = "converged"
+    if any(found.proven for found in findings):
+        ending = "proof"
+    elif effort == math.inf or time.perf_counter() > deadline:
+        ending = "time limit"
+    return evaluate(worth, walks, ending, min(found.ceiling for found in findings))
 
 
-def _tree_may_fit(worth: Worth) -> bool:
-    targets, simple = len(worth.wanted), worth.additive and worth.hunt.robots == 1
-    return (
-        targets <= (labels.MAX_TARGETS if simple else MAX_TEAM_TARGETS)
-        and len(worth.hunt.cells) * targets <= MAX_CELLS_BY_TARGETS
-        and worth.exact_for(worth.wanted)
-    )
+def _work(
+    worth: Worth, search: "Search", effort: float, deadline: float, for_proof: float, stop: Event
+) -> Finding:
+    """One thread's search, and a proof if one may fit in the share `for_proof` of the time."""
+    seconds, endless = time_left(deadline, for_proof), effort == math.inf
+    if not (for_proof and (proofs.tree_fits(worth) or proofs.programme_fits(worth, seconds))):
+        search.run(effort, deadline, stop)
+        return Finding(search.walks())
+    first = max(1.0, len(worth.wanted) / 15) if endless else effort
+    search.run(first, deadline_after(time_left(deadline, 0.3)), stop)
+    until = deadline_after(time_left(deadline, 0.75 if endless and for_proof < 1 else 1.0))
+    found = proofs.attempt_proof(worth, search.walks(), until, stop)
+    if found.proven:
+        stop.set()
+    elif endless:
+        search.run(effort, deadline, stop)
+        walks = max(found.walks, search.walks(), key=lambda walks: score_of(worth, walks))
+        return found._replace(walks=walks)
+    return found
