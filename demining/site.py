@@ -14,10 +14,10 @@ from treasurehunt.arrays import Shapes
 from treasurehunt.documents import plain
 from treasurehunt.files import blaming
 from treasurehunt.geometry.shapes import area_of, parts, repaired
-from treasurehunt.geometry.world import MAX_TARGETS
 from treasurehunt.maps.features import Feature
 from treasurehunt.maps.frame import LocalFrame
 from treasurehunt.maps.sources import Source
+from treasurehunt.planning.hunt import check_targets
 
 MAX_WIDTH = 50_000  # metres
 FAR = 10_000  # metres; a file with nothing nearer than this is of some other place
@@ -180,8 +180,7 @@ def _id_column(features: list[Feature]) -> str | None:
 def _anomalies(features: list[Feature], frame: LocalFrame) -> list[Anomaly]:
     if not features:
         raise InputError("there is no target in this file")
-    if len(features) > MAX_TARGETS:
-        raise InputError(f"{len(features):,} targets are over the limit of {MAX_TARGETS:,}")
+    check_targets(len(features))
     column, anomalies = _id_column(features) or "", []
     names = [feature.values.get(column, "") for feature in features]
     places: dict[str, str] = {}

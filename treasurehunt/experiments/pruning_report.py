@@ -23,7 +23,11 @@ SWEEPS = {
 }
 MEASURES = {"labels": "Labels stored", "seconds": "CPU seconds", "regret": "Mean regret"}
 COLOURS = dict(
-    zip(RULES, ("#57606a", "#7a1712", "#d1342f", "#e08a00", "#8a3fb0", "#08845f", "#0b62b5"), strict=True)
+    zip(
+        RULES,
+        ("#57606a", "#7a1712", "#d1342f", "#e08a00", "#8a3fb0", "#08845f", "#0b62b5"),
+        strict=True,
+    )
 )
 MARKERS = dict(zip(RULES, "XPvs^Do", strict=True))
 NUMBERS = ["labels", "branches", "seconds", "peak_mb", "regret", "cells", "edges"]

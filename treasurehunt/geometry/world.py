@@ -12,8 +12,8 @@ from shapely import Geometry, Polygon
 from treasurehunt.arrays import Floats, Shapes
 from treasurehunt.errors import InputError, non_negative
 from treasurehunt.geometry.shapes import area_of, checked, parts
+from treasurehunt.planning.hunt import check_targets
 
-MAX_TARGETS = 50_000
 MAX_VERTICES = 2_000_000
 MAX_ROBOT_VERTICES = 300
 DEGREE: Floats = np.array([1, 1, np.pi / 180])
@@ -110,8 +110,7 @@ class World:
     obstacle_names: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        if len(self.targets) > MAX_TARGETS:
-            raise InputError(f"{len(self.targets):,} targets are over the limit of {MAX_TARGETS:,}")
+        check_targets(len(self.targets))
         workspace = area_of(shapely.make_valid(_workspace(self.workspace)))
         if workspace.is_empty:
             raise InputError("the workspace encloses no area")

@@ -19,7 +19,7 @@ from treasurehunt.arrays import Bools, Floats, Records
 from treasurehunt.jit import helper, inline, signed
 from treasurehunt.planning.dijkstra import HEAP, SETTLED, Dijkstra, explore, forget
 
-MAX_ENTRIES = 160_000_000  # 12 bytes each; all rows are forgotten when these are used up
+MAX_ENTRIES = 205_000_000  # 12 bytes each; all rows are forgotten when these are used up
 FEW_STOPS = 1_200  # up to which every stop is a hub, with a plain array for a row
 CLOSE_STOPS = 200  # The row of any other stop is wide enough once it has these.
 HUBS = 3  # per stop
@@ -28,7 +28,7 @@ HUBS = 3  # per stop
 ROW = np.dtype(
     [
         ("offset", np.int64),
-        ("mask", np.int64),  # of the hash table; -1 for a row with a place for every stop
+        ("slots", np.int64),  # of the hash table; -1 for a row with a place for every stop
         ("radius", np.float64),  # -1 before the first question
         ("is_hub", np.bool_),
         ("enough", np.bool_),  # Further questions go to the hubs.
@@ -68,8 +68,8 @@ def make_rows(arcs: sparse.csr_array, is_hub: Bools) -> Rows:
 
 
 @inline
-def _slot(stop: int, mask: int) -> int:
-    return (stop * 0x9E3779B1 >> 12) & mask
+def _slot(stop: int, slots: int) -> int:
+    return (stop * 0x9E3779B1 & 0xFFFFFFFF) * slots >> 32
 
 
 @helper
@@ -80,40 +80,39 @@ def widen(rows: Rows, number: int) -> None:
     side = rows.backward if number >= rows.backward else 0
     g.lists[HEAP, 0] = number - side
     count, everything = explore(g, 1, side, radius)
-    found, hubs, size = 0, 0, 4
+    found, hubs = 0, 0
     for index in range(count):
         stop = g.lists[SETTLED, index]
         found += stop < rows.stops
         if hubs < HUBS and stop < rows.stops and rows.row[stop].is_hub:
             row.hub[hubs], row.to_hub[hubs] = stop + side, g.reached[stop]
             hubs += 1
-    while 2 * size < 3 * found:
-        size *= 2
-    mask = -1 if 2 * size >= rows.stops or rows.stops <= FEW_STOPS else size - 1
-    size = rows.stops if mask < 0 else size
-    if mask != row.mask:
+    size = 3 * found // 2 + 2
+    slots = -1 if 2 * size >= rows.stops or rows.stops <= FEW_STOPS else size
+    size = rows.stops if slots < 0 else size
+    if slots != row.slots:
         if free.offset + size > len(rows.value):
             for index in range(len(rows.row)):
                 other = rows.row[index]
-                other.offset, other.mask, other.radius, other.enough = 0, 0, -1.0, False
+                other.offset, other.slots, other.radius, other.enough = 0, 0, -1.0, False
             free.offset = 1
         row.offset = free.offset
         free.offset += size
     offset = row.offset
     for entry in range(offset, offset + size):
         rows.value[entry] = np.inf
-        if mask >= 0:
+        if slots >= 0:
             rows.key[entry] = 0
     for index in range(count):
         slot = stop = signed(g.lists[SETTLED, index])
         if stop < rows.stops:
-            if mask >= 0:
-                slot = _slot(stop, mask)
+            if slots >= 0:
+                slot = _slot(stop, slots)
                 while rows.key[offset + slot]:
-                    slot = (slot + 1) & mask
+                    slot = slot + 1 if slot + 1 < slots else 0
                 rows.key[offset + slot] = stop + 1
             rows.value[offset + slot] = g.reached[stop]
-    row.mask, row.radius = mask, np.inf if everything else radius
+    row.slots, row.radius = slots, np.inf if everything else radius
     row.enough = not row.is_hub and hubs == HUBS and found >= CLOSE_STOPS
     forget(g, count)
 
@@ -122,14 +121,14 @@ def widen(rows: Rows, number: int) -> None:
 def peek(rows: Rows, number: int, stop: int) -> float:
     """The distance if the row has it, or infinity."""
     row = rows.row[np.uint64(number)]  # An unsigned index needs no check for counting from the end.
-    offset, mask = row.offset, row.mask
-    if mask < 0:
+    offset, slots = row.offset, row.slots
+    if slots < 0:
         return float(rows.value[np.uint64(offset + stop)])
-    slot = _slot(stop, mask)
+    slot = _slot(stop, slots)
     while rows.key[np.uint64(offset + slot)]:
         if rows.key[np.uint64(offset + slot)] == stop + 1:
             return float(rows.value[np.uint64(offset + slot)])
-        slot = (slot + 1) & mask
+        slot = slot + 1 if slot + 1 < slots else 0
     return np.inf
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 MAX_ROBOTS = 100
+MAX_TARGETS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,11 @@ def check_team(budget: float | None, robots: int) -> None:
         non_negative(budget, "the budget")
     if not isinstance(robots, Integral) or not 1 <= robots <= MAX_ROBOTS:
         raise InputError(f"robots must be a whole number from 1 to {MAX_ROBOTS}, not {robots!r}")
+
+
+def check_targets(count: int) -> None:
+    if count > MAX_TARGETS:
+        raise InputError(f"{count:,} targets are over the limit of {MAX_TARGETS:,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +81,7 @@ class Hunt:
 
     def __post_init__(self) -> None:
         check_team(self.budget, self.robots)
+        check_targets(len(self.targets))
 
     @classmethod
     def from_networkx(

@@ -1,14 +1,18 @@
-"""Choosing the exact method that suits a hunt and the time there is: the tree, or branch and cut."""
+"""The exact method that suits a hunt and the time there is: the tree, or branch and cut."""
 
+import functools
 import math
 from threading import Event
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from treasurehunt.planning import labels
+from treasurehunt.planning.benefit import AdditiveBenefit
 from treasurehunt.planning.decisions import MAX_TEAM_TARGETS, DecisionTree
 from treasurehunt.planning.evaluate import Walks, score_of
+from treasurehunt.planning.hunt import Hunt
 from treasurehunt.planning.tree import DEFAULT_RULES, MAX_LABELS, grow_tree
 from treasurehunt.planning.worth import Worth
 from treasurehunt.progress import time_left
@@ -28,6 +32,18 @@ class Finding(NamedTuple):
     walks: Walks
     ceiling: float = math.inf
     proven: bool = False
+
+
+@functools.cache
+def compile_proofs() -> None:
+    """Compile or load what proofs need, so that a time limit is spent on proving."""
+    from treasurehunt.planning.branching import Proof
+
+    cells, ring = range(9), sparse.csr_array(np.roll(np.eye(9), 1, axis=1))
+    benefit = AdditiveBenefit.by_target(dict.fromkeys(cells, 1.0))
+    worth = Worth(Hunt(cells, cells, ring, sparse.csr_array(np.eye(9, dtype=bool)), benefit, 0, 0))
+    grow_tree(worth, DEFAULT_RULES, floor=0.0)
+    Proof(worth, [[0]]).run(math.inf, math.inf, Event())
 
 
 def tree_fits(worth: Worth) -> bool:

@@ -65,6 +65,8 @@ def solve(
     from treasurehunt.planning.search import Search, compile_kernels
 
     compile_kernels()
+    if prove and time_limit:
+        proofs.compile_proofs()
     deadline += time.perf_counter() - loading
     if effort is None:
         effort = 1.0 if time_limit is None else math.inf

@@ -1,0 +1,1 @@
+"""Speed and quality beside rivals. Run each as `python -m benchmarks.NAME` from the checkout."""
