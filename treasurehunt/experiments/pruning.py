@@ -69,6 +69,7 @@ def pruning_study(
                     rules = [rule for rule in rules if rule not in LABEL_LIMITS]
                 if trial["targets"] > MAX_UNBOUNDED:
                     rules = [rule for rule in rules if rule not in ("equivalence", "dominance")]
+                    rules = [rule for rule in rules if not (quick and rule == "bounds")]
                 trials += [{**trial, "rules": rule} for rule in rules]
         if replicate < 5:
             trials += [

@@ -183,6 +183,8 @@ def _decomposition_figure(trials: pd.DataFrame) -> Figure:
         quadratic = trials["seconds"].min() * (edges / edges[0]) ** 2
         axes.loglog(edges, quadratic, "--", color="#57606a", label="quadratic (Appendix B)")
         axes.legend(frameon=False)
+        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.set_xticks(edges, [f"{count:,.0f}" for count in edges])
     _style(axes, "Edges of obstacles and targets", "CPU seconds", log=len(trials) > 0)
     return picture
 
