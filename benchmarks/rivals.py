@@ -16,7 +16,7 @@ from treasurehunt.planning.evaluate import evaluate
 from treasurehunt.planning.worth import Worth
 
 MAX_VIEWS = 4_000  # PyVRP needs all distances between them.
-VIEWS_PER_TARGET = 10
+VIEWS_PER_TARGET = 20
 
 
 def pyvrp_routes(
@@ -39,6 +39,8 @@ def pyvrp_routes(
             members = list(range(len(clients), len(clients) + len(points)))
             exclusive.append(pyvrp.ClientGroup(members, required=False))
         clients += [pyvrp.Client(at, prize=prize, required=False, group=group) for at in points]
+    if goal:  # Or staying at home would save the way there.
+        clients.append(pyvrp.Client(goal))
     limit = {} if budget is None else {"max_distance": math.floor(budget)}
     data = pyvrp.ProblemData(
         [pyvrp.Location(0, 0) for _ in distances],

@@ -67,7 +67,7 @@ def pruning_study(
                 rules = list(LIMITED if sweep == "d_M" else RULES)
                 if sweep != "targets" or value != counts[0]:
                     rules = [rule for rule in rules if rule not in LABEL_LIMITS]
-                if trial["targets"] > MAX_UNBOUNDED:
+                if trial["targets"] > (MAX_UNBOUNDED // 2 if quick and scenario else MAX_UNBOUNDED):
                     rules = [rule for rule in rules if rule not in ("equivalence", "dominance")]
                     rules = [rule for rule in rules if not (quick and rule == "bounds")]
                 trials += [{**trial, "rules": rule} for rule in rules]
