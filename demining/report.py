@@ -11,7 +11,7 @@ from demining.survey import Survey
 from treasurehunt.documents import json_bytes
 from treasurehunt.files import csv_bytes, write_files
 from treasurehunt.maps.frame import compass
-from treasurehunt.terminal import counted, not_measured
+from treasurehunt.terminal import counted, not_measured, team
 
 FILES = ("scenario.json", "plan.json", "route.geojson", "targets.csv", "plan.png")
 CAVEAT = (
@@ -52,12 +52,7 @@ def figures(survey: Survey) -> dict[str, Any]:
 def summary(survey: Survey) -> list[str]:
     """A few lines for the terminal."""
     plan, scenario = survey.plan, survey.scenario
-    lines = [_headline(survey)]
-    if len(plan.routes) > 1:
-        for robot, route in enumerate(plan.routes, 1):
-            measured = counted(len(route.measurements), "target")
-            lines.append(f"  Robot {robot}: {measured}, {route.distance:,.0f} m")
-        lines.append("The robots' routes are not timed against each other, and may cross.")
+    lines = [_headline(survey), *team(plan.routes)]
     if len(plan.routes) < scenario.robots:
         advice = " Give each a --budget to share out the work." if scenario.budget is None else ""
         lines.append(f"Only {len(plan.routes)} of the {scenario.robots} robots set out.{advice}")

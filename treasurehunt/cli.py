@@ -52,7 +52,8 @@ def plan(
     if as_json:
         typer.echo(documents.json_bytes(scenario_file.plan_document(found)), nl=False)
     else:
-        typer.echo("\n".join([headline, *terminal.not_measured(dict(found.skipped))]))
+        lines = [*terminal.team(found.routes), *terminal.not_measured(dict(found.skipped))]
+        typer.echo("\n".join([headline, *lines]))
 
 
 @experiment.command()

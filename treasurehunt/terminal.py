@@ -2,14 +2,17 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from treasurehunt.errors import InputError, NoRouteError
 from treasurehunt.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from treasurehunt.planar.scenario import PlanarRoute
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
@@ -84,6 +87,16 @@ def _spinner() -> Iterator[Progress]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def team(routes: Sequence["PlanarRoute"]) -> list[str]:
+    """A line for each robot, if there are several."""
+    lines = [
+        f"  Robot {robot}: {counted(len(route.measurements), 'target')}, {route.distance:,.0f} m"
+        for robot, route in enumerate(routes, 1)
+    ]
+    caution = "The robots' routes are not timed against each other, and may cross."
+    return [*lines, caution] if len(routes) > 1 else []
 
 
 def not_measured(reasons: dict[Any, str]) -> list[str]:

@@ -64,6 +64,7 @@ def plan(
     deadline, rounds = deadline_after(time_limit), _rounds(scenario)
     # Small hunts are cheap, and in them one poor choice is a large share of the whole.
     effort *= max(1.0, math.sqrt(800 / max(len(scenario.world.targets), 3)))
+    effort *= min(1.0, math.sqrt(4 / len(rounds)))  # Many rounds can each be lighter.
     for done, kind in enumerate(rounds):
         left, count = len(rounds) - done, f"({done + 1} of {len(rounds)})"
         progress(f"Ordering the targets {count}")
