@@ -86,7 +86,7 @@ def _described(error: Mapping[str, Any]) -> str:
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for key, value in pairs:
-        if keys.setdefault(key, value) != value:
+        if keys.setdefault(key, value) is not value and keys[key] != value:
             raise ValueError(f'"{key}" is given twice')
     return keys
 

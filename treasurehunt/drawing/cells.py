@@ -8,6 +8,7 @@ import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
@@ -19,6 +20,7 @@ from treasurehunt.geometry.world import World
 BLOCKED: dict[str, Any] = {"facecolor": "#d5d9de", "edgecolor": "#8b939d", "linewidth": 0.6}
 SEEING: dict[str, Any] = {"facecolor": "#f9c66b", "edgecolor": "#b07d1e", "linewidth": 0.6}
 VOID: dict[str, Any] = {"facecolor": "white", "edgecolor": "#9aa3ad", "linewidth": 0.6}
+PLATE = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
 MAX_NUMBERED = 150
 
 
@@ -53,7 +55,7 @@ def draw_cells(
         entries.append(Line2D([], [], color="#7fb2e0", label="Adjacent"))
         for cell in np.flatnonzero(shown) if shown.sum() <= MAX_NUMBERED else ():
             x, y = centres[cell]
-            axes.text(x, y, str(cell), size=8, color=INK, ha="center", va="center", zorder=6)
+            axes.text(x, y, str(cell), size=9, color=INK, ha="center", va="center", bbox=PLATE)
     if len(channel):
         entries += axes.plot(
             *centres[list(channel)].T, color=ROUTES[0], lw=3, alpha=0.6, label="Channel"
@@ -65,7 +67,7 @@ def _canvas(world: World, title: str) -> tuple[Figure, Axes]:
     left, bottom, right, top = world.workspace.bounds
     margin, shape = 0.03 * max(right - left, top - bottom), (top - bottom) / (right - left)
     figure = Figure(
-        figsize=(8, 1 + float(np.clip(7.4 * shape, 2, 9))), dpi=130, layout="compressed"
+        figsize=(8, 1 + float(np.clip(7.4 * shape, 2, 9))), dpi=130, layout=ConstrainedLayoutEngine(h_pad=0.12, compress=True)
     )
     axes = figure.subplots()
     axes.set(xlim=(left - margin, right + margin), ylim=(bottom - margin, top + margin))

@@ -1,0 +1,26 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+run_examples = runpy.run_path(str(ROOT / "scripts/make_pictures.py"))["run_examples"]
+
+
+def test_the_readme_measures_the_dry_target_only(tmp_path):
+    plan = run_examples(PAGES[0], tmp_path)["plan"]
+    assert plan.skipped == {"B": "costs more than it gives"}
+
+
+@pytest.mark.parametrize("page", PAGES[1:], ids=lambda page: page.stem)
+def test_examples_run_and_draw_the_pictures_that_are_shown(page, tmp_path):
+    run_examples(page, tmp_path)
+    assert all(f"(images/{picture.name})" in page.read_text() for picture in tmp_path.glob("*.png"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+        assert (page.parent / link).exists()
