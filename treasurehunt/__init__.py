@@ -1,7 +1,8 @@
 """Decide where a sensor should go next."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from treasurehunt.exports import lazy_exports
 
 _HOMES = {
     "drawing.cells": ["draw_cells", "draw_cspace"],
@@ -75,14 +76,4 @@ if TYPE_CHECKING:
     from treasurehunt.scenario_file import plan_document as plan_document
     from treasurehunt.scenario_file import scenario_document as scenario_document
 else:
-    __all__ = [name for names in _HOMES.values() for name in names]
-
-    def __getattr__(name: str) -> Any:
-        """Import a public name on first use, so that commands start at once."""
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(importlib.import_module(f"treasurehunt.{home}"), name)
-        raise AttributeError(f"module 'treasurehunt' has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return __all__
+    __all__, __getattr__, __dir__ = lazy_exports(__name__, _HOMES)
