@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo play test lint clean
 
 demo: $(VENV)/.installed
 	$(BIN)/demining plan --out demo
+
+play: $(VENV)/.installed
+	$(BIN)/clue-game
 
 test: $(VENV)/.installed
 	$(BIN)/python -m pytest

@@ -1,6 +1,7 @@
 """The `clue-game` command. Heavy libraries are imported only once there is work for them."""
 
 import contextlib
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -11,11 +12,54 @@ import typer
 from treasurehunt import terminal
 from treasurehunt.files import blaming, check_outputs, write_files
 
-app = terminal.make_app("Play CLUE against the computer, or get its help at a real table.")
+app = terminal.make_app("")
+app.info.no_args_is_help = False
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 EditionFile = Annotated[
     Path | None, typer.Option("--edition", metavar="FILE", help="Other card names, or a board.")
 ]
+
+
+@app.callback(invoke_without_command=True)
+def main(context: typer.Context) -> None:
+    """Play CLUE against the computer, or get its help at a real table. Alone, opens the game."""
+    if context.invoked_subcommand is None:
+        play()
+
+
+@app.command()
+def play(
+    saved: Annotated[Path | None, typer.Argument(metavar="[SAVED.json]", help="A game to open.")] = None,
+    edition_file: EditionFile = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Fixes the first deal and its dice.")] = None,
+) -> None:
+    """Open the game."""
+    with terminal.refusing():
+        from clue_game.editions import load_edition
+        from clue_game.gui.launch import open_game
+
+        edition = load_edition(edition_file)
+        if edition_file:
+            with blaming(edition_file):
+                edition.board  # noqa: B018  A faulty board is refused before a window opens.
+        open_game(edition, saved, seed).run()
+
+
+@app.command()
+def assist(
+    record: Annotated[
+        Path | None, typer.Argument(metavar="[RECORD.json]", help="To go on with, or to begin.")
+    ] = None,
+    edition_file: EditionFile = None,
+) -> None:
+    """Open the companion for a game at a real table."""
+    with terminal.refusing():
+        from clue_game.editions import load_edition
+        from clue_game.gui.launch import open_assist
+
+        check_outputs([record] if record else [], [])
+        open_assist(load_edition(edition_file), record).run()
 
 
 @app.command()

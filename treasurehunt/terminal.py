@@ -45,10 +45,17 @@ def make_app(summary: str) -> typer.Typer:
 
 @contextlib.contextmanager
 def reporting() -> Iterator[Progress]:
-    """Show progress on a terminal, and turn expected errors into a message and an exit status."""
+    """As `refusing`, and show progress on a terminal."""
+    shown = _spinner() if sys.stderr.isatty() else contextlib.nullcontext(silent)
+    with refusing(), shown as progress:
+        yield progress
+
+
+@contextlib.contextmanager
+def refusing() -> Iterator[None]:
+    """Turn expected errors into a message and an exit status."""
     try:
-        with _spinner() if sys.stderr.isatty() else contextlib.nullcontext(silent) as progress:
-            yield progress
+        yield
     except InputError as error:
         _stop(f"Error: {error}", 2)
     except OSError as error:
@@ -75,7 +82,7 @@ def _spinner() -> Iterator[Progress]:
 
             def on_start(self, _: Any) -> None:
                 if not self.told:
-                    console.print("Compiling the planner: about half a minute, this once.")
+                    console.print("Compiling: up to half a minute, this once.")
                 self.told = True
 
             def on_end(self, _: Any) -> None:
