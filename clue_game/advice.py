@@ -48,7 +48,10 @@ def advice_text(belief: Belief) -> str:
             chances = belief.probabilities[deck.number[card]]
             lines.append(row(card, [percent(chance) if chance else "-" for chance in chances]))
         lines.append("")
-    lines += [f"Deals that fit: {belief.deals:,}. Left to learn: {belief.bits:.1f} bits.", verdict(belief)]
+    lines += [
+        f"Deals that fit: {belief.deals:,}. Left to learn: {belief.bits:.1f} bits.",
+        verdict(belief),
+    ]
     if not belief.solved:
         lines += ["", "The best suggestion in each room, and the bits that it should tell:"]
         for (suspect, weapon, room), bits in best_by_room(suggestion_gains(belief)).values():

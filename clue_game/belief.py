@@ -46,7 +46,9 @@ class ImpossibleNotes(InputError):
         if self.event < 0:
             return "no deal fits these hands"
         story = tell(self._notes.events[self.event], self._notes.players)
-        return f"event {self.event + 1} cannot be true, given the hand and the events before: {story}"
+        return (
+            f"event {self.event + 1} cannot be true, given the hand and the events before: {story}"
+        )
 
 
 class Hands:
@@ -125,7 +127,7 @@ class Belief:
 
     @property
     def solved(self) -> bool:
-        return np.count_nonzero(self._ways) == 1
+        return bool(np.count_nonzero(self._ways) == 1)
 
     @cached_property
     def in_envelope(self) -> dict[str, float]:
@@ -184,11 +186,15 @@ def _possible_hands(notes: Notes, likelihood: Likelihood | None) -> tuple[list[H
         out = np.empty((2, math.comb(np.count_nonzero(allowed), max(more, 0)) + 1), np.int64)
         if more >= 0 and not (has & lacks or twice):
             some = np.array(facts.some[holder], np.int64)
-            count = dealing.list_hands(open_cards[allowed], slots[allowed], more, has, some, kinds, out)
+            count = dealing.list_hands(
+                open_cards[allowed], slots[allowed], more, has, some, kinds, out
+            )
         masks, sets = out[:, :count]
         if is_envelope and facts.wrong:
             masks, sets = (column[~np.isin(masks, facts.wrong)] for column in (masks, sets))
-        weights = likelihood(holder, masks) if likelihood and len(masks) > 1 else np.ones(len(masks))
+        weights = (
+            likelihood(holder, masks) if likelihood and len(masks) > 1 else np.ones(len(masks))
+        )
         hands.append(Hands(masks, Layer(sets, weights), len(open_cards)))
     return hands, (1 << len(open_cards)) - 1
 

@@ -33,7 +33,9 @@ class Board:
         self, grid: Sequence[str], letters: str, rooms: Sequence[str], passages: Sequence[str]
     ) -> None:
         if len(set(letters) - set(ARROWS)) != len(rooms) or len(letters) != len(rooms):
-            raise InputError(f"the board has {len(letters)} rooms, but there are {len(rooms)} cards")
+            raise InputError(
+                f"the board has {len(letters)} rooms, but there are {len(rooms)} cards"
+            )
         if max(len(grid), *map(len, grid)) > MAX_SIDE:
             raise InputError(f"a board has at most {MAX_SIDE} rows and columns")
         self.grid, self.rooms = tuple(grid), tuple(rooms)
@@ -85,7 +87,9 @@ class Board:
     ) -> tuple[Place, ...]:
         """The places from start to end of a legal move: the shortest, where the rules allow."""
         lengths = int(self.walks(start, roll, occupied)[self.number[end]])
-        steps = (lengths if whole_roll and end not in self.rooms else lengths & -lengths).bit_length()
+        steps = (
+            lengths if whole_roll and end not in self.rooms else lengths & -lengths
+        ).bit_length()
         trail = self._search(start, steps - 1, occupied, self.number[end])[1]
         return tuple(self.places[place] for place in trail[:steps])
 

@@ -11,7 +11,19 @@ from treasurehunt.errors import InputError
 
 KINDS = ("suspect", "weapon", "room")
 MAX_CARDS = 24
-TITLES = {"mr", "mrs", "ms", "miss", "col", "colonel", "prof", "professor", "rev", "reverend", "the"}
+TITLES = {
+    "mr",
+    "mrs",
+    "ms",
+    "miss",
+    "col",
+    "colonel",
+    "prof",
+    "professor",
+    "rev",
+    "reverend",
+    "the",
+}
 ALIASES = {
     "dagger": "knife",
     "spanner": "wrench",

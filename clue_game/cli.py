@@ -30,9 +30,13 @@ def main(context: typer.Context) -> None:
 
 @app.command()
 def play(
-    saved: Annotated[Path | None, typer.Argument(metavar="[SAVED.json]", help="A game to open.")] = None,
+    saved: Annotated[
+        Path | None, typer.Argument(metavar="[SAVED.json]", help="A game to open.")
+    ] = None,
     edition_file: EditionFile = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="Fixes the first deal and its dice.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="Fixes the first deal and its dice.")
+    ] = None,
 ) -> None:
     """Open the game."""
     with terminal.refusing():
@@ -78,7 +82,9 @@ def solve(
 
         with blaming(record):
             belief = Belief(notes)
-        text = json_bytes(advice_document(belief)).decode().strip() if as_json else advice_text(belief)
+        text = (
+            json_bytes(advice_document(belief)).decode().strip() if as_json else advice_text(belief)
+        )
     typer.echo(text)
 
 
@@ -89,7 +95,8 @@ def tournament(
         typer.Option(metavar="A,B,C", help="Names or package.module:Class; else the usual tables."),
     ] = None,
     games: Annotated[
-        int | None, typer.Option(min=1, max=1_000_000, help="For each table: 1,500, or 12 if quick.")
+        int | None,
+        typer.Option(min=1, max=1_000_000, help="For each table: 1,500, or 12 if quick."),
     ] = None,
     rules: Annotated[str | None, typer.Option(help="classic, one-die or thesis.")] = None,
     edition_file: EditionFile = None,
@@ -146,7 +153,9 @@ def paths(
         from clue_game.editions import load_edition
         from clue_game.paths import describe_paths
 
-        start, goal = (match_name(room, load_edition().deck.rooms, "room") for room in (start, goal))
+        start, goal = (
+            match_name(room, load_edition().deck.rooms, "room") for room in (start, goal)
+        )
         lines = describe_paths(start, goal, seed)
     typer.echo("\n".join(lines))
 

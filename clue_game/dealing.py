@@ -100,7 +100,10 @@ def gather(
             fitting = _clear_of(taken, without, word)
             while fitting:
                 hand = np.uint64(64 * word + trailing_zeros(fitting))
-                rest, fitting = scratch[np.uint64(taken | hands.sets[hand])], fitting & (fitting - 1)
+                rest, fitting = (
+                    scratch[np.uint64(taken | hands.sets[hand])],
+                    fitting & (fitting - 1),
+                )
                 total += rest * hands.ways[hand]
                 totals[hand] += rest * ways
         onward[index] = total
@@ -108,7 +111,7 @@ def gather(
 
 @kernel
 def draw(left: Ints, ways: Floats, hands: Layer, scratch: Floats, seed: int, chosen: Ints) -> None:
-    """Take a hand at random out of each subset, which has so many ways, for the layer in `scratch`."""
+    """Take a random hand out of each subset, leaving one of the layer that is in `scratch`."""
     reseed(seed)
     for index in range(len(left)):
         mark, subset = uniform() * ways[index], left[index]

@@ -14,12 +14,19 @@ from treasurehunt.information.entropy import expected_entropy_reduction
 def suggestion_gains(belief: Belief) -> dict[Triple, float]:
     """The expected entropy reduction, in bits, of each suggestion of mine, best first.
 
-    A refuter with several of the cards is taken to show any of them with equal chance.
+    A refuter with several of the cards is taken to show any of them with equal chance. The
+    belief must have no likelihood.
     """
     notes, deck, answers = belief.notes, belief.deck, _Answers(belief)
     # Cards that no fact tells apart give the same answers, so one stands for them all.
     facts = notes.facts
-    masks = [*deck.kind_masks, *facts.has, *facts.lacks, *itertools.chain(*facts.some), *facts.wrong]
+    masks = [
+        *deck.kind_masks,
+        *facts.has,
+        *facts.lacks,
+        *itertools.chain(*facts.some),
+        *facts.wrong,
+    ]
     first: dict[tuple[int, ...], str] = {}
     like = {
         card: first.setdefault(tuple(mask >> number & 1 for mask in masks), card)

@@ -59,7 +59,9 @@ class Game:
         self.events: list[e.Event] = []
         self._seen: list[list[e.Event]] = [[] for _ in setup.pawns]
         rooms = sorted(self._deck.rooms, key=lambda room: chance(seed, self._deck.number[room]))
-        self.places: dict[str, Place] = {w: rooms[i % len(rooms)] for i, w in enumerate(self._deck.weapons)}
+        self.places: dict[str, Place] = {
+            w: rooms[i % len(rooms)] for i, w in enumerate(self._deck.weapons)
+        }
         self.places.update(zip(self._deck.suspects, self._board.starts, strict=False))
         self.round, self.turn = 1, 0
         self.phase: Phase = "begin"
@@ -73,7 +75,11 @@ class Game:
     @property
     def actor(self) -> int:
         """The seat that must act next."""
-        return self.turn if not self._pending or self._pending.refuter is None else self._pending.refuter
+        return (
+            self.turn
+            if not self._pending or self._pending.refuter is None
+            else self._pending.refuter
+        )
 
     def view(self, seat: int) -> View:
         over, refusals = self.phase == "over", {}
@@ -100,7 +106,9 @@ class Game:
                 self._walk((self._here, self._board.passages[str(self._here)]))
             case e.Move(to):
                 whole = self.setup.rules.whole_roll
-                self._walk(self._board.path(self._here, to, self._roll, whole, self.places.values()))
+                self._walk(
+                    self._board.path(self._here, to, self._roll, whole, self.places.values())
+                )
             case e.Suggest(suspect, weapon):
                 self._suggest((suspect, weapon, str(self._here)))
             case e.Show(card):
@@ -177,8 +185,10 @@ class Game:
     def _record(self, event: e.Event) -> None:
         self.events.append(event)
         for seat, seen in enumerate(self._seen):
-            hidden = isinstance(event, e.Suggestion) and seat not in (event.by, event.refuter)
-            seen.append(replace(event, shown=None) if hidden else event)  # type: ignore[call-arg]
+            if isinstance(event, e.Suggestion) and seat not in (event.by, event.refuter):
+                seen.append(replace(event, shown=None))
+            else:
+                seen.append(event)
 
     def _roll_dice(self) -> None:
         dice = range(self.setup.rules.dice)

@@ -19,7 +19,10 @@ class Moment:
 
 
 def moments(finished: Game, seat: int) -> list[Moment]:
-    game, seats = Game(finished.setup, finished.seed, finished.deal), range(len(finished.setup.pawns))
+    game, seats = (
+        Game(finished.setup, finished.seed, finished.deal),
+        range(len(finished.setup.pawns)),
+    )
 
     def lacking() -> tuple[float, ...]:
         return tuple(Belief(game.view(other).notes).bits for other in seats)
@@ -32,7 +35,9 @@ def moments(finished: Game, seat: int) -> list[Moment]:
             if isinstance(event, Walk | Suggestion | Accusation):
                 # The winning accusation tells everyone, but too late.
                 told = isinstance(event, Suggestion | Accusation) and game.winner is None
-                found.append(Moment(game.view(seat), turn, event, lacking() if told else found[-1].bits))
+                found.append(
+                    Moment(game.view(seat), turn, event, lacking() if told else found[-1].bits)
+                )
         turn += (game.round, game.turn) != before
     return found
 

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from clue_game.belief import Belief
 from clue_game.events import Action
-from clue_game.gains import suggestion_gains
 from clue_game.game import Game, chance
 from clue_game.players import BUILT_IN, THESIS_ONLY, player_class
 from clue_game.players.base import play
 from clue_game.players.detective import Detective
-from clue_game.players.logician import Logician
 from clue_game.rules import Setup
 from clue_game.saves import Saved, save_game
 from clue_game.view import View
@@ -30,8 +29,14 @@ class Match:
     ) -> None:
         allowed = {PERSON, *BUILT_IN}.difference(() if game.setup.rules.shapes else THESIS_ONLY)
         # A saved game must not be able to name a module to import.
-        if len(players) != len(game.setup.pawns) or players.count(PERSON) != 1 or set(players) - allowed:
-            raise InputError(f'players: one seat must be "{PERSON}", and each other a built-in player')
+        if (
+            len(players) != len(game.setup.pawns)
+            or players.count(PERSON) != 1
+            or set(players) - allowed
+        ):
+            raise InputError(
+                f'players: one seat must be "{PERSON}", and each other a built-in player'
+            )
         self.game, self.players, self.marks = game, tuple(players), dict(marks or {})
         self.me = self.players.index(PERSON)
         rngs = np.random.default_rng(chance(game.seed, len(game.actions))).spawn(len(players))
@@ -54,7 +59,11 @@ class Match:
     @property
     def waits_for_person(self) -> bool:
         """Once the person is out, their cards are shown for them."""
-        return self.game.phase != "over" and self.game.actor == self.me and self.me not in self.game.out
+        return (
+            self.game.phase != "over"
+            and self.game.actor == self.me
+            and self.me not in self.game.out
+        )
 
     def decide(self, view: View) -> Action:
         return self._seats[view.me].act(view)
@@ -68,5 +77,5 @@ class Match:
 def warm_up() -> None:
     """Compile or load every kernel, so that none stalls the window later."""
     rng = np.random.default_rng(0)
-    players = [Logician(rng), Detective(rng), Detective(rng)]
-    suggestion_gains(players[0].belief(play(Game(Setup.of(3), 0), players).view(0)))  # type: ignore[attr-defined]
+    game = play(Game(Setup.of(3), 0), [Detective(rng) for _ in range(3)])
+    Belief(game.view(0).notes).probabilities  # noqa: B018

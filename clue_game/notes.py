@@ -44,7 +44,9 @@ class Notes:
     @cached_property
     def facts(self) -> Facts:
         holders, mask = len(self.players) + 1, self.deck.mask
-        facts = Facts([0] * holders, [mask(self.face_up)] * holders, [[] for _ in range(holders)], [])
+        facts = Facts(
+            [0] * holders, [mask(self.face_up)] * holders, [[] for _ in range(holders)], []
+        )
         facts.has[self.me] = mask(self.hand)
         facts.lacks[self.me] |= mask(self.deck.cards) & ~mask(self.hand)
         for event in self.events:

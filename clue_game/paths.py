@@ -1,4 +1,4 @@
-"""The paper's Tables 5.1 and 5.2: a connectivity tree of the board, and its best paths by weight."""
+"""The paper's Tables 5.1 and 5.2: a connectivity tree of the board, and paths by weight."""
 
 import treasurehunt as th
 from clue_game.game import Game
@@ -20,7 +20,8 @@ def describe_paths(start: str, goal: str, seed: int) -> list[str]:
         steps = gain * benefit.value(looks) - cost * len(looks) - sum(s.reward for s in policy)
         path = ", ".join(f"{step.cell}{'*' if step.looks else ''}" for step in policy[1:])
         sweep.append(
-            f"| {gain:3g} | {cost:3g} | {benefit.value(looks):4.2f} | {len(looks):5} | {steps:5.0f} | {path} |"
+            f"| {gain:3g} | {cost:3g} | {benefit.value(looks):4.2f} | {len(looks):5} "
+            f"| {steps:5.0f} | {path} |"
         )
     lengths = tree.labels.distance[tree.leaves]
     branches = zip(lengths, tree.branches(), strict=True)

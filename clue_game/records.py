@@ -109,11 +109,18 @@ def record_document(notes: Notes) -> dict[str, Any]:
         shown = {"shown": event.shown} if event.shown else {}
         events.append({"by": names[event.by], "suggest": event.cards, "refuter": refuter, **shown})
     players = [{"name": name, "cards": size} for name, size in zip(names, notes.sizes, strict=True)]
-    document = {"players": players, "me": names[notes.me], "hand": notes.hand, "events": events}
+    document: dict[str, Any] = {
+        "players": players,
+        "me": names[notes.me],
+        "hand": notes.hand,
+        "events": events,
+    }
     if notes.face_up:
         document["face_up"] = notes.face_up
     if notes.deck != load_edition().deck:
-        document["cards"] = dict(zip(("suspects", "weapons", "rooms"), notes.deck.kinds, strict=True))
+        document["cards"] = dict(
+            zip(("suspects", "weapons", "rooms"), notes.deck.kinds, strict=True)
+        )
     return document
 
 

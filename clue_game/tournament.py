@@ -106,7 +106,7 @@ def report(summary: dict[str, Any]) -> str:
     """A tournament's summary as a Markdown table."""
     games, width = summary["games"], max(6, *(len(player["name"]) for player in summary["players"]))
     lines = [
-        f"{games:,} games by {summary['rules']} rules, of {summary['mean_rounds']:.1f} rounds on average",
+        f"{games:,} games by {summary['rules']} rules, {summary['mean_rounds']:.1f} rounds each",
         "",
         f"| {'Player':{width}} |   Wins |  Share | 95% interval | Wrong accusations |",
         f"|-{'-' * width}-|-------:|-------:|-------------:|------------------:|",

@@ -39,7 +39,9 @@ class _Learner(NeuralPlayer):
 def train(games: int, seed: int = 0, progress: Progress = silent) -> dict[str, Any]:
     """The network's weights, as the file in `assets/clue` has them."""
     rng, layers = np.random.default_rng(seed), Layers()
-    network = MLPRegressor(hidden_layer_sizes=(32, 16), max_iter=4, warm_start=True, random_state=seed)
+    network = MLPRegressor(
+        hidden_layer_sizes=(32, 16), max_iter=4, warm_start=True, random_state=seed
+    )
     taken, rewards, onward = list[Floats](), list[float](), list[Floats | None]()
     for batch in range(BATCHES):
         for number in range(batch, games, BATCHES):
@@ -51,7 +53,9 @@ def train(games: int, seed: int = 0, progress: Progress = silent) -> dict[str, A
             game = play(Game(setup, int(rng.integers(2**62))), players)
             left = TURNS_PER_BIT * learner.belief(game.view(seat)).bits
             ends = [*learner.choices[1:], (game.round, None, 0)]
-            for (then, actions, choice), (later, following, _) in zip(learner.choices, ends, strict=False):
+            for (then, actions, choice), (later, following, _) in zip(
+                learner.choices, ends, strict=False
+            ):
                 taken.append(actions[choice])
                 rewards.append(then - later - (left if following is None else 0.0))
                 onward.append(following)

@@ -34,7 +34,9 @@ class Travel:
         for room, turns in enumerate(self.turns):
             for _ in range(500):
                 before = turns.copy()
-                turns[:] = 1 - self.one_turn_from(np.where(np.arange(len(turns)) == room, 0, -turns))
+                turns[:] = 1 - self.one_turn_from(
+                    np.where(np.arange(len(turns)) == room, 0, -turns)
+                )
                 if (turns - before).max() < 1e-4:
                     break
 

@@ -44,7 +44,7 @@ class User:
         raise AssertionError(f"Tab does not lead to {name}")
 
     def wait(self, until=lambda: True):
-        deadline = time.monotonic() + 300
+        deadline = time.monotonic() + 150
         self.window.step()
         while self.window.busy or not until():
             assert time.monotonic() < deadline
@@ -56,7 +56,7 @@ class User:
 
         def ready():
             table = self.scene
-            if isinstance(table, Table) and not (table.dialog or table.pace.my_move):
+            if isinstance(table, Table) and not (table.prompts.dialog or table.pace.my_move):
                 self.key(pygame.K_k)
                 return False
             return True

@@ -55,10 +55,17 @@ def findings(notes: Notes) -> Findings:
     try:
         belief = Belief(notes)
     except ImpossibleNotes as error:
-        text = f"Entry {error.event + 1} cannot be true, given your hand and the entries before it. Click an entry to correct it."
-        return replace(findings(notes.after(error.event)), verdict=text, solved=False, impossible=error.event)
+        text = (
+            f"Entry {error.event + 1} cannot be true, given your hand and the entries before it. "
+            "Click an entry to correct it."
+        )
+        return replace(
+            findings(notes.after(error.event)), verdict=text, solved=False, impossible=error.event
+        )
     best = list(best_by_room(suggestion_gains(belief)).values())
-    return Findings(notepad.inferred_cells(belief, True), verdict(belief), belief.solved, best, None)
+    return Findings(
+        notepad.inferred_cells(belief, True), verdict(belief), belief.solved, best, None
+    )
 
 
 def blank_table(deck: Deck) -> Notes:
@@ -86,10 +93,24 @@ class Assist(Scene):
         self._draw_entries(ui)
         bad = bool(found and found.impossible is not None)
         ui.panel((624, 10, 316, 106), edge=s.BAD if bad else s.GOLD * bool(found and found.solved))
-        ui.paragraph(found.verdict if found else "Working it out…", (638, 22), 290, 14.5, s.BAD if bad else s.TEXT)
+        ui.paragraph(
+            found.verdict if found else "Working it out…",
+            (638, 22),
+            290,
+            14.5,
+            s.BAD if bad else s.TEXT,
+        )
         ui.panel((8, 512, 608, 198))
-        ui.text("Best suggestion in each room, and the bits it should tell", (22, 529), 13, s.FAINT, "bold")
-        for row, ((suspect, weapon, room), bits) in enumerate(found.best[:9] if found and not found.solved else []):
+        ui.text(
+            "Best suggestion in each room, and the bits it should tell",
+            (22, 529),
+            13,
+            s.FAINT,
+            "bold",
+        )
+        for row, ((suspect, weapon, room), bits) in enumerate(
+            found.best[:9] if found and not found.solved else []
+        ):
             y = 551 + 18 * row
             ui.text(room, (22, y), 13, face="bold", width=140)
             ui.text(f"{suspect}, {weapon}", (170, y), 13, width=270)
@@ -108,35 +129,72 @@ class Assist(Scene):
             for seat, start in enumerate(starts)
         ]
 
-    def _chips(self, ui: Ui, title: str, y: float, key: str, options: Sequence[tuple[str, Any]]) -> None:
+    def _chips(
+        self, ui: Ui, title: str, y: float, key: str, options: Sequence[tuple[str, Any]]
+    ) -> None:
         ui.text(title, (22, y), 13, s.FAINT, "bold")
         step = min(146.0, 584 / max(len(options), 1))
         for number, (label, value) in enumerate(options):
-            lit, choose = getattr(self._form, key) == value, functools.partial(setattr, self._form, key, value)
-            ui.button(label, (22 + step * number, y + 13, step - 5, 30), choose, name=(key, value), lit=lit, size=13)
+            lit, choose = (
+                getattr(self._form, key) == value,
+                functools.partial(setattr, self._form, key, value),
+            )
+            ui.button(
+                label,
+                (22 + step * number, y + 13, step - 5, 30),
+                choose,
+                name=(key, value),
+                lit=lit,
+                size=13,
+            )
 
     def _draw_form(self, ui: Ui) -> None:
         notes, form = self.notes, self._form
         ui.panel((8, 10, 608, 494), edge=s.GOLD * (form.editing is not None))
         seats = [(name, seat) for seat, name in enumerate(notes.players)]
-        self._chips(ui, "Who asked?" if form.editing is None else f"Entry {form.editing + 1}: who asked?", 28, "by", seats)
+        self._chips(
+            ui,
+            "Who asked?" if form.editing is None else f"Entry {form.editing + 1}: who asked?",
+            28,
+            "by",
+            seats,
+        )
         step = min(27.0, 243 / max(map(len, notes.deck.kinds)))
         for kind, cards in enumerate(notes.deck.kinds):
             for row, card in enumerate(cards):
-                box, lit = (22 + 195 * kind, 84 + step * row, 190, step - 3), form.cards[kind] == card
+                box, lit = (
+                    (22 + 195 * kind, 84 + step * row, 190, step - 3),
+                    form.cards[kind] == card,
+                )
                 choose = functools.partial(form.cards.__setitem__, kind, card)
                 ui.button(card, box, choose, name=("card", card), lit=lit, size=13)
         asked = seats[form.by + 1 :] + seats[: form.by]
         self._chips(ui, "Who showed a card?", 340, "answer", [*asked, ("Nobody", NOBODY)])
         wrong = functools.partial(setattr, form, "answer", WRONG)
-        ui.button("It was a wrong accusation", (22, 294, 385, 30), wrong, lit=form.answer == WRONG, size=13)
+        ui.button(
+            "It was a wrong accusation",
+            (22, 294, 385, 30),
+            wrong,
+            lit=form.answer == WRONG,
+            size=13,
+        )
         if form.answer is not None and form.answer >= 0 and all(form.cards):
             options = [(str(card), card) for card in form.cards]
-            self._chips(ui, "Which card, if you saw it?", 400, "shown", [*options, ("Not seen", None)])
-        buttons: list[tuple[str, Callable[[], object]]] = [("Add", self._store), ("Clear", self._clear)]
+            self._chips(
+                ui, "Which card, if you saw it?", 400, "shown", [*options, ("Not seen", None)]
+            )
+        buttons: list[tuple[str, Callable[[], object]]] = [
+            ("Add", self._store),
+            ("Clear", self._clear),
+        ]
         if form.editing is not None:
             insert = functools.partial(self._store, insert=True)
-            buttons = [("Save", self._store), ("Insert before", insert), ("Remove", self._remove), ("Cancel", self._clear)]
+            buttons = [
+                ("Save", self._store),
+                ("Insert before", insert),
+                ("Remove", self._remove),
+                ("Cancel", self._clear),
+            ]
         for number, (label, action) in enumerate(buttons):
             key = pygame.K_ESCAPE if action == self._clear else None
             ui.button(label, (22 + 146 * number, 456, 141, 38), action, key=key, lit=number == 0)
@@ -146,20 +204,30 @@ class Assist(Scene):
         (left, top, wide, _), notes = ENTRIES, self.notes
         ui.panel(ENTRIES)
         ui.text("Entries; click one to change it", (left + 12, top + 18), 13, s.FAINT, "bold")
-        ui.scrolls(ENTRIES, self._scroll_by)
-        for number, (label, lines) in enumerate((("▲", 5), ("▼", -5)) if len(notes.events) > ROWS else ()):
-            ui.button(label, (left + wide - 58 + 27 * number, top + 7, 24, 22), functools.partial(self._scroll_by, lines), size=10)
-        for row, (index, event) in enumerate(list(enumerate(notes.events))[::-1][self._scroll :][:ROWS]):
+        if len(notes.events) > ROWS:
+            ui.scroller(ENTRIES, self._scroll_by)
+        for row, (index, event) in enumerate(
+            list(enumerate(notes.events))[::-1][self._scroll :][:ROWS]
+        ):
             box, name = (left + 6, top + 36 + 45.5 * row, wide - 12, 42), ("entry", index)
             bad = self.found is not None and self.found.impossible == index
             edge = s.GOLD if index == self._form.editing else s.BAD if bad else ""
             ui.panel(box, s.LINE if ui.hover == name else s.RAISED, 6, edge)
-            ui.text(f"{'⚠' * bad}{index + 1}", (box[0] + 19, box[1] + 21), 13, s.BAD if bad else s.FAINT, "bold", "center", 34)
-            named = f"{notes.players[event.by]}: {s.surname(event.cards[0])}, {event.cards[1]}, {event.cards[2]}"
+            ui.text(
+                f"{'⚠' * bad}{index + 1}",
+                (box[0] + 19, box[1] + 21),
+                13,
+                s.BAD if bad else s.FAINT,
+                "bold",
+                "center",
+                34,
+            )
+            named = f"{notes.players[event.by]}: {s.brief(event.cards)}"
             if isinstance(event, Accusation):
                 answer = "Accused rightly" if event.correct else "Accused wrongly"
             else:
-                answer = f"{'Nobody' if event.refuter is None else notes.players[event.refuter]} showed {event.shown or 'a card'}"
+                refuter = "Nobody" if event.refuter is None else notes.players[event.refuter]
+                answer = f"{refuter} showed {event.shown or 'a card'}"
             ui.text(named, (box[0] + 40, box[1] + 13), 12.5, width=wide - 58)
             ui.text(answer, (box[0] + 40, box[1] + 30), 11.5, s.FAINT, width=wide - 58)
             ui.add(Widget(name, box, functools.partial(self._edit, index)))
@@ -205,7 +273,15 @@ class Assist(Scene):
     def _new(self) -> None:
         if self._path.is_file():
             self._window.tell(f"The last game is kept as {set_aside(self._path, 'earlier')}")
-        self._seat(replace(self.notes, hand=(), face_up=(), events=(), sizes=hand_sizes(len(self.notes.deck.cards) - 3, len(self.notes.players))))
+        self._seat(
+            replace(
+                self.notes,
+                hand=(),
+                face_up=(),
+                events=(),
+                sizes=hand_sizes(len(self.notes.deck.cards) - 3, len(self.notes.players)),
+            )
+        )
 
     def _change(self, notes: Notes) -> None:
         try:

@@ -41,7 +41,11 @@ class BoardView:
             ui.add(Widget(("place", place), box, move, focusable=lit, tab=lit))
             if not lit:
                 continue
-            colour = s.GOLD if place == advised else s.mix(LIT, "#ffffff", 0.5 * (ui.hover == ("place", place)))
+            colour = (
+                s.GOLD
+                if place == advised
+                else s.mix(LIT, "#ffffff", 0.5 * (ui.hover == ("place", place)))
+            )
             if isinstance(place, str):
                 for square in squares:
                     rect = ui.rect(self._box(mansion.bounds([square])))
@@ -51,15 +55,26 @@ class BoardView:
                 ui.text(f"▸ {place}", (x, y), 14, s.INK, "bold", "center", 128)
             else:
                 ui.panel((box[0] + 1, box[1] + 1, box[2] - 2, box[3] - 2), colour, 5, "#ffffff")
-                ui.text("★" if place == advised else "●", (box[0] + box[2] / 2, box[1] + box[3] / 2), 12, "#ffffff", anchor="center")
+                ui.text(
+                    "★" if place == advised else "●",
+                    (box[0] + box[2] / 2, box[1] + box[3] / 2),
+                    12,
+                    "#ffffff",
+                    anchor="center",
+                )
 
     def draw_pieces(
-        self, ui: Ui, view: "View", walk: Sequence["Place"] = (), walker: int = -1, done: float = 1.0
+        self,
+        ui: Ui,
+        view: "View",
+        walk: Sequence["Place"] = (),
+        walker: int = -1,
+        done: float = 1.0,
     ) -> None:
         """With a `walk`, that seat's pawn is the share `done` of the way along it."""
         deck, spots, size = view.deck, self._spots(view.places), ui.px(self._cell)
         for weapon in deck.weapons:
-            ui.picture(pieces.weapon_token(weapon, round(0.92 * size)), spots[weapon])
+            ui.picture(pieces.weapon_token(weapon, size), spots[weapon])
         if len(walk) > 1 and done < 1:
             points = [self._at(self._centre(place)) for place in walk[:-1]]
             points.append(spots[view.setup.pawns[walker]])
@@ -69,18 +84,22 @@ class BoardView:
         for suspect in deck.suspects:
             playing = suspect in view.setup.pawns
             active = playing and suspect == view.setup.pawns[view.turn] and view.phase != "over"
-            width = round(size * (1.08 if active else 1.0 if playing else 0.76))
-            ui.picture(pieces.pawn(self._edition, suspect, width, s.GOLD * active), spots[suspect])
-        x, y = spots[view.setup.pawns[view.me]]
-        ui.panel((x - 14, y + 0.3 * self._cell, 28, 12), s.INK, 4)
-        ui.text("YOU", (x, y + 0.3 * self._cell + 6), 9, s.GOLD, "bold", "center")
+            width = round(size * (1.08 if playing else 0.76))
+            token = pieces.pawn(self._edition, suspect, width, s.GOLD * active)
+            if suspect == view.setup.pawns[view.me]:
+                token = pieces.token(
+                    "YOU", s.pawn_colour(deck.number[suspect]), width, s.GOLD * active
+                )
+            ui.picture(token, spots[suspect])
 
     def _spots(self, places: Mapping[str, "Place"]) -> dict[str, Point]:
         spots, deck = {}, self._edition.deck
         taken = dict.fromkeys(deck.rooms, 0)
         for piece in deck.suspects + deck.weapons:
             place = places[piece]
-            spots[piece] = self._at(self._centre(place, taken[place] if isinstance(place, str) else 0))
+            spots[piece] = self._at(
+                self._centre(place, taken[place] if isinstance(place, str) else 0)
+            )
             if isinstance(place, str):
                 taken[place] += 1
         return spots
@@ -91,7 +110,9 @@ class BoardView:
         return place[1] + 0.5, place[0] + 0.5
 
     def _at(self, point: Point) -> Point:
-        x, y = (self._cell * (value - middle) for value, middle in zip(point, self._middle, strict=True))
+        x, y = (
+            self._cell * (value - middle) for value, middle in zip(point, self._middle, strict=True)
+        )
         return AREA[0] + AREA[2] / 2 + x, AREA[1] + AREA[3] / 2 + y
 
     def _box(self, box: Box) -> Box:
@@ -101,5 +122,5 @@ class BoardView:
 @functools.lru_cache(maxsize=32)
 def _tint(colour: str, size: tuple[int, int]) -> pygame.Surface:
     tint = pygame.Surface(size, pygame.SRCALPHA)
-    tint.fill(colour + "60")
+    tint.fill(colour + "48")
     return tint

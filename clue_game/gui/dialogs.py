@@ -9,6 +9,7 @@ import pygame
 from clue_game.editions import Edition
 from clue_game.gui import pieces
 from clue_game.gui import style as s
+from clue_game.gui.boardview import AREA
 from clue_game.gui.ui import Ui, Widget
 
 MIDDLE = 342
@@ -18,17 +19,18 @@ Choice = tuple[str, Callable[[], object]]
 def _frame(ui: Ui, title: str, wide: float, tall: float) -> tuple[float, float]:
     left, top = MIDDLE - wide / 2, 360 - tall / 2
     ui.modal()
+    ui.surface.fill("#707070", ui.rect(AREA), pygame.BLEND_RGB_MULT)
     ui.panel((left - 5, top - 5, wide + 10, tall + 10), s.BACK, 15)
     ui.panel((left, top, wide, tall), s.PANEL, 11, s.GOLD)
     ui.text(title, (MIDDLE, top + 32), 22, s.GOLD, "title", "center", wide - 30)
     return left, top
 
 
-def _buttons(ui: Ui, choices: Sequence[Choice], y: float, escape: bool = True) -> None:
-    """The first is the natural one, and Escape presses the last."""
+def _buttons(ui: Ui, choices: Sequence[Choice], y: float, escape: int = -1) -> None:
+    """The first is the natural one. Escape presses the one at index `escape`."""
     for number, (label, action) in enumerate(choices):
         box = MIDDLE + 170 * (number - len(choices) / 2) + 5, y, 160, 38
-        key = pygame.K_ESCAPE if escape and number == len(choices) - 1 else None
+        key = pygame.K_ESCAPE if number == escape % len(choices) else None
         ui.button(label, box, action, name=("dialog", label), key=key, lit=number == 0)
     if choices:
         ui.prefer(("dialog", choices[0][0]))
@@ -43,7 +45,7 @@ class Message:
     choices: Sequence[Choice]
     cards: Sequence[str] = ()
     pick: Callable[[str], object] | None = None
-    escape: bool = True
+    escape: int = -1
 
     def draw(self, ui: Ui, edition: Edition) -> None:
         words = s.lettering(self.text, "plain", ui.px(15), s.TEXT, ui.px(490), True)
@@ -54,7 +56,11 @@ class Message:
         for number, card in enumerate(self.cards):
             x, y = MIDDLE + 142 * (number - (len(self.cards) - 1) / 2), top + below
             if self.pick:
-                ui.add(Widget(("card", card), (x - 63, y, 126, 166), functools.partial(self.pick, card)))
+                ui.add(
+                    Widget(
+                        ("card", card), (x - 63, y, 126, 166), functools.partial(self.pick, card)
+                    )
+                )
                 if ui.hover == ("card", card):
                     ui.panel((x - 67, y - 4, 134, 174), s.GOLD, 12)
             ui.picture(pieces.card_face(edition, card, ui.px(126)), (x, y), "midtop")
@@ -69,7 +75,7 @@ class Chooser:
 
     title: str
     chosen: list[str | None]
-    badges: dict[str, str]
+    badges: Callable[[], dict[str, str]]
     choices: Sequence[Choice]
 
     def draw(self, ui: Ui, edition: Edition) -> None:
@@ -77,18 +83,33 @@ class Chooser:
         widths = [min(88.0, 616 / len(kind) - 8) for kind in kinds]
         tall = 122 + sum(pieces.CARD_SHAPE * width + 36 for width in widths)
         _, y = _frame(ui, self.title, 644, tall)
-        y += 66
+        y, badges = y + 66, self.badges()
         for number, (kind, width) in enumerate(zip(kinds, widths, strict=True)):
             for place, card in enumerate(kind):
                 x = MIDDLE + (width + 8) * (place - len(kind) / 2) + 4
                 box, picked = (x, y, width, pieces.CARD_SHAPE * width), card == self.chosen[number]
                 if picked or ui.hover == ("card", card):
-                    ui.panel((x - 4, y - 4, width + 8, box[3] + 8), s.GOLD if picked else s.FAINT, 9)
+                    ui.panel(
+                        (x - 4, y - 4, width + 8, box[3] + 8), s.GOLD if picked else s.FAINT, 9
+                    )
                 ui.picture(pieces.card_face(edition, card, ui.px(width)), (x, y), "topleft")
-                note, colour = self.badges.get(card, ""), s.GOLD if picked else s.FAINT
+                note, colour = badges.get(card, ""), s.GOLD if picked else s.FAINT
                 text = f"✔ {note}".strip() if picked else note
-                ui.text(text, (x + width / 2, y + box[3] + 14), 12, colour, anchor="center", width=width + 6)
-                ui.add(Widget(("card", card), box, functools.partial(self.chosen.__setitem__, number, card)))
+                ui.text(
+                    text,
+                    (x + width / 2, y + box[3] + 14),
+                    12,
+                    colour,
+                    anchor="center",
+                    width=width + 6,
+                )
+                ui.add(
+                    Widget(
+                        ("card", card),
+                        box,
+                        functools.partial(self.chosen.__setitem__, number, card),
+                    )
+                )
             y += pieces.CARD_SHAPE * width + 36
         _buttons(ui, self.choices, y)
         if None in self.chosen:

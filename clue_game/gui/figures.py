@@ -24,7 +24,9 @@ def draw_suspect(pen: Pen, number: int) -> None:
         pen.disc(INK, (x, 44), 1.9)
         pen.line(mix(hair, INK, 0.4), [(x - 3.5, 38.5), (x + 3.5, 38.5)], 1.5)
     pen.line(mix(skin, INK, 0.35), [(50, 46), (48.5, 52), (51, 52)], 1.1)
-    pen.line("#b3283a" if number % 2 == 0 else "#6e3b30", arc((50, 56), 5, 3, 20, 160), 2.4 - number % 2)
+    pen.line(
+        "#b3283a" if number % 2 == 0 else "#6e3b30", arc((50, 56), 5, 3, 20, 160), 2.4 - number % 2
+    )
     if number == 0:
         pen.shape(hair, [*arc((50, 44), 20, 24, 170, 370), (60, 30), (44, 36)])
         pen.disc(coat, (68, 29), 6, True)
@@ -51,8 +53,8 @@ def draw_suspect(pen: Pen, number: int) -> None:
     else:
         for x, y in ((31, 37), (34, 28), (43, 23), (55, 22), (65, 27), (69, 37)):
             pen.disc(hair, (x, y), 7)
-        for x in (42.5, 57.5):
-            pen.line(INK, arc((x, 44), 6, 6), 1.5)
+        for eye in (42.5, 57.5):
+            pen.line(INK, arc((eye, 44), 6, 6), 1.5)
         pen.shape("#4d2370", [(40, 74), (60, 84), (60, 74), (40, 84)], True)
 
 

@@ -40,7 +40,7 @@ ROOMS: dict[str, tuple[str, str, list[tuple[str, str, Box]]]] = {
     "B": ("#dcb877", "tiles", [
         ("medallion", "#b98a45", (9.9, 17.9, 4.2, 4.2)), ("piano", "", (11.0, 22.9, 2.0, 1.8)),
         ("chair", "#99303a", (8.25, 21.0, 0.7, 0.7)), ("chair", "#99303a", (8.25, 22.0, 0.7, 0.7)),
-        ("chair", "#99303a", (15.05, 21.0, 0.7, 0.7)), ("chair", "#99303a", (15.05, 22.0, 0.7, 0.7)),
+        ("chair", "#99303a", (15.1, 21.0, 0.7, 0.7)), ("chair", "#99303a", (15.1, 22.0, 0.7, 0.7)),
     ]),
     "C": ("#b9cdb4", "tiles", [
         ("medallion", "#7fb3c4", (1.7, 20.4, 2.6, 2.6)), ("plant", "", (0.1, 20.1, 1.2, 1.2)),
@@ -67,7 +67,12 @@ def draw_piece(pen: Pen, kind: str, colour: str, box: Box) -> None:
         for by, shade in ((0, colour), (0.16, mix(colour, CREAM, 0.55)), (0.23, colour)):
             pen.box(shade, inset(by), 0.05)
     elif kind == "medallion":
-        for share, shade in ((1, colour), (0.93, mix(colour, CREAM, 0.6)), (0.8, colour), (0.76, mix(colour, CREAM, 0.4))):
+        for share, shade in (
+            (1, colour),
+            (0.93, mix(colour, CREAM, 0.6)),
+            (0.8, colour),
+            (0.76, mix(colour, CREAM, 0.4)),
+        ):
             pen.disc(shade, middle, share * wide / 2)
     elif kind in ("chair", "sofa"):
         pen.box(mix(colour, INK, 0.25), box, 0.18, True)
@@ -84,14 +89,24 @@ def draw_piece(pen: Pen, kind: str, colour: str, box: Box) -> None:
         pen.box(WALNUT, box, 0.03, True)
         for book in range(int((max(wide, tall) - 0.1) / 0.17)):
             along, depth = 0.07 + 0.17 * book, min(wide, tall) - 0.12 - 0.05 * (book * 5 % 3)
-            spine = (x + along, y + 0.05, 0.14, depth) if wide > tall else (x + 0.05, y + along, depth, 0.14)
+            spine = (
+                (x + along, y + 0.05, 0.14, depth)
+                if wide > tall
+                else (x + 0.05, y + along, depth, 0.14)
+            )
             pen.box(BOOKS[book * 3 % 7], spine)
     elif kind == "billiards":
         pen.box(WALNUT, box, 0.2, True)
         pen.box("#2c8a57", inset(0.2), 0.05)
         for pocket in range(6):
-            pen.disc(INK, (x + 0.22 + pocket % 3 * (wide - 0.44) / 2, y + 0.22 + pocket // 3 * (tall - 0.44)), 0.12)
-        for ball, (across, down) in enumerate(((0.8, 0.45), (0.72, 0.7), (0.55, 0.3), (0.2, 0.6), (0.3, 0.4))):
+            pen.disc(
+                INK,
+                (x + 0.22 + pocket % 3 * (wide - 0.44) / 2, y + 0.22 + pocket // 3 * (tall - 0.44)),
+                0.12,
+            )
+        for ball, (across, down) in enumerate(
+            ((0.8, 0.45), (0.72, 0.7), (0.55, 0.3), (0.2, 0.6), (0.3, 0.4))
+        ):
             pen.disc(BOOKS[ball], (x + across * wide, y + down * tall), 0.11, True)
     elif kind == "dinner":
         for seat in range(8):
@@ -102,14 +117,28 @@ def draw_piece(pen: Pen, kind: str, colour: str, box: Box) -> None:
             at = x + 0.67 + seat % 4 * (wide - 1.35) / 3, y + 0.35 + seat // 4 * (tall - 0.7)
             pen.disc("#ffffff", at, 0.19, True)
     elif kind == "piano":
-        outline = ((0, 0), (1, 0), (1, 0.4), (0.7, 0.55), (0.55, 0.92), (0.3, 1), (0.08, 0.95), (0, 0.8))
+        outline = (
+            (0, 0),
+            (1, 0),
+            (1, 0.4),
+            (0.7, 0.55),
+            (0.55, 0.92),
+            (0.3, 1),
+            (0.08, 0.95),
+            (0, 0.8),
+        )
         pen.shape("#26262c", [(x + a * wide, y + b * tall) for a, b in outline], True)
         for key in range(12):
             pen.box("#ffffff", (x + 0.1 + 0.152 * key, y + 0.06, 0.12, 0.32))
     elif kind == "stove":
         pen.box("#4a505a", box, 0.08, True)
         for ring in range(3):
-            pen.disc("#d9663a" if ring == 1 else "#8d97a5", (middle[0], y + 0.35 + 0.55 * ring), 0.19, True)
+            pen.disc(
+                "#d9663a" if ring == 1 else "#8d97a5",
+                (middle[0], y + 0.35 + 0.55 * ring),
+                0.19,
+                True,
+            )
     elif kind == "hearth":
         pen.box("#9a958c", box, 0.05, True)
         pen.box(INK, (x + 0.4, y + 0.1, wide - 0.8, tall - 0.1))

@@ -37,7 +37,8 @@ def open_assist(
     except InputError as error:
         if record:
             raise
-        notice = f"The last record cannot be opened: {error}. It is kept as {set_aside(path, 'damaged').name}."
+        kept = set_aside(path, "damaged").name
+        notice = f"The last record cannot be opened: {error}. It is kept as {kept}."
     window = Window(size)
     Assist(window, notes, path).open()
     window.tell(notice)

@@ -34,7 +34,7 @@ def extent(edition: Edition) -> Box:
 
 def label_spot(edition: Edition, room: str) -> Point:
     x, y, wide, tall = bounds(floor_of(edition, room))
-    return x + wide / 2, y + max(0.5, tall / 2 - 1.5)
+    return x + wide / 2, y + {4: 0.5, 5: 1.3}.get(int(tall), max(0.5, tall / 2 - 1.6))
 
 
 @functools.cache
@@ -42,10 +42,17 @@ def slots(edition: Edition, room: str) -> list[Point]:
     """Places for pawns and weapons, below the label first, none of which covers another."""
     x, y = label_spot(edition, room)
     floor = set(floor_of(edition, room))
-    spots = [(x + 1.08 * across, y + 1.05 * down) for across in range(-4, 5) for down in range(-3, 6) if down]
+    spots = [
+        (x + 1.08 * across, y + 1.05 * down)
+        for across in range(-4, 5)
+        for down in range(-3, 6)
+        if down
+    ]
 
     def rank(spot: Point) -> tuple[bool, float]:
-        inside = all((int(spot[1] + b), int(spot[0] + a)) in floor for a in (-0.4, 0.4) for b in (-0.4, 0.4))
+        inside = all(
+            (int(spot[1] + b), int(spot[0] + a)) in floor for a in (-0.4, 0.4) for b in (-0.4, 0.4)
+        )
         return not inside or min(spot) < 0.4, abs(complex(spot[0] - x, 1.6 * (spot[1] - y - 1.3)))
 
     return sorted(spots, key=rank)
@@ -86,7 +93,7 @@ def board_picture(edition: Edition, width: int) -> pygame.Surface:
             _draw_passage(pen, edition, room, other)
     for room in edition.deck.rooms:
         x, y = label_spot(edition, room)
-        wide = min(0.33 * len(room) + 0.6, bounds(floor_of(edition, room))[2] - 0.6)
+        wide = min(0.29 * len(room) + 0.6, bounds(floor_of(edition, room))[2] - 0.6)
         pen.box(WALL, (x - wide / 2, y - 0.36, wide, 0.72), 0.2)
         pen.write(room, (x, y), 0.47, s.PAPER, "title", wide - 0.25)
     return pen.picture().convert(24)
@@ -124,9 +131,18 @@ def _draw_stairs(pen: Pen, box: Box) -> None:
     for step in range(int(2 * tall)):
         pen.box(s.mix("#6a5644", WALL, step / (2 * tall)), (x, y + step / 2, wide, 0.5))
         pen.box(WALL, (x, y + step / 2 + 0.44, wide, 0.06))
-    left, top, right, bottom = x + 0.16 * wide, y + tall / 2 - 1.1, x + 0.84 * wide, y + tall / 2 + 1.1
+    left, top, right, bottom = (
+        x + 0.16 * wide,
+        y + tall / 2 - 1.1,
+        x + 0.84 * wide,
+        y + tall / 2 + 1.1,
+    )
     pen.box("#e8cf98", (left, top, right - left, bottom - top), 0.1, True)
-    pen.line("#a98a4e", [(left + 0.05, top + 0.05), (x + wide / 2, top + 1.25), (right - 0.05, top + 0.05)], 0.06)
+    pen.line(
+        "#a98a4e",
+        [(left + 0.05, top + 0.05), (x + wide / 2, top + 1.25), (right - 0.05, top + 0.05)],
+        0.06,
+    )
     pen.disc("#a32a32", (x + wide / 2, top + 1.25), 0.45)
     pen.write("?", (x + wide / 2, top + 1.25), 0.6, s.PAPER, "title", 1)
 
@@ -134,7 +150,11 @@ def _draw_stairs(pen: Pen, box: Box) -> None:
 def _draw_passage(pen: Pen, edition: Edition, room: str, other: str) -> None:
     """A trapdoor in the corner furthest from where it leads."""
     far = floor_of(edition, other)[0]
-    row, column = max(floor_of(edition, room), key=lambda at: abs(at[0] - far[0]) + abs(at[1] - far[1]))
+    row, column = max(
+        floor_of(edition, room), key=lambda at: abs(at[0] - far[0]) + abs(at[1] - far[1])
+    )
     pen.box(WALL, (column + 0.08, row + 0.08, 0.84, 0.84), 0.1)
     arrow = {(True, True): "↘", (True, False): "↙", (False, True): "↗", (False, False): "↖"}
-    pen.write(arrow[far[0] > row, far[1] > column], (column + 0.5, row + 0.48), 0.75, s.GOLD, "bold", 1)
+    pen.write(
+        arrow[far[0] > row, far[1] > column], (column + 0.5, row + 0.48), 0.75, s.GOLD, "bold", 1
+    )

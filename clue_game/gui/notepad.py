@@ -23,7 +23,9 @@ Cells = Mapping[tuple[str, int], str]
 def seen_cells(notes: Notes) -> Cells:
     """Only the cards that I have seen."""
     holders, cells = range(len(notes.players) + 1), {}
-    held = {card: holder for holder in holders for card in notes.deck.names(notes.facts.has[holder])}
+    held = {
+        card: holder for holder in holders for card in notes.deck.names(notes.facts.has[holder])
+    }
     for card in notes.deck.cards:
         cells[card, notes.me] = NO
         if card in held or card in notes.face_up:
@@ -51,13 +53,13 @@ def draw_notepad(
     marks: Mapping[tuple[str, int], int] | None = None,
     mark: Callable[[str, int], object] | None = None,
 ) -> None:
-    """`heads` are the players' names and colours. Cells that are not certain take `marks`."""
+    """`heads` are the players' letters and colours. Cells that are not certain take `marks`."""
     (left, top, wide, tall), deck, holders = box, notes.deck, len(notes.players) + 1
     ui.panel(box, s.PAPER)
     column = min(40.0, (wide - 118) / holders)
     first, row = left + wide - 6 - holders * column, (tall - 52) / len(deck.cards)
-    for holder, (name, colour) in enumerate(heads):
-        token = pieces.token(name, colour, ui.px(min(26, column)), s.GOLD * (holder == notes.me))
+    for holder, (letters, colour) in enumerate(heads):
+        token = pieces.token(letters, colour, ui.px(min(26, column)), s.GOLD * (holder == notes.me))
         ui.picture(token, (first + (holder + 0.5) * column, top + 19))
     ui.text("✉", (first + (holders - 0.5) * column, top + 18), 26, s.INK, anchor="center")
     if any(text.isdigit() for text in cells.values()):
@@ -76,12 +78,20 @@ def draw_notepad(
             name, own = ("cell", card, holder), MARKS[(marks or {}).get((card, holder), 0) % 4]
             colour = {YES: "#17703c", NO: "#b3a98f"}.get(text, s.INK)
             if mark and not text:
-                ui.add(Widget(name, cell, functools.partial(mark, card, holder), tab=not _has_cells(ui)))
+                ui.add(
+                    Widget(
+                        name, cell, functools.partial(mark, card, holder), tab=not _has_cells(ui)
+                    )
+                )
                 text, colour = own or "·", "#1c56b8" if own else "#8a8270"
                 if ui.hover == name:
                     ui.panel(cell, "#ffffff", 0)
             elif text.isdigit():
-                ui.panel((cell[0] + 1, y + 1, column - 2, row - 2), s.mix(s.PAPER, "#5fae7e", int(text) / 100), 0)
+                ui.panel(
+                    (cell[0] + 1, y + 1, column - 2, row - 2),
+                    s.mix(s.PAPER, "#5fae7e", int(text) / 100),
+                    0,
+                )
             size = 11 if text.isdigit() or (text == NO and colour != "#1c56b8") else 14
             ui.text(text, (cell[0] + column / 2, y + row / 2), size, colour, anchor="center")
 

@@ -41,7 +41,10 @@ class Pace:
         match.game.act(action)
         self.view = match.game.view(match.me)
         self.showing = self.view.pending or next(iter(self.view.events[seen:]), None)
-        self._began, self._seconds = time.monotonic(), _seconds(self.showing, mine, self.view.pending)
+        self._began, self._seconds = (
+            time.monotonic(),
+            _seconds(self.showing, mine, self.view.pending),
+        )
         self._acted(action)
 
     def update(self) -> bool:

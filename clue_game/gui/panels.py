@@ -12,7 +12,9 @@ LEFT, WIDE = 684, 286
 
 
 def names(view: View) -> list[str]:
-    return ["You" if seat == view.me else s.surname(pawn) for seat, pawn in enumerate(view.setup.pawns)]
+    return [
+        "You" if seat == view.me else s.surname(pawn) for seat, pawn in enumerate(view.setup.pawns)
+    ]
 
 
 def outcome(view: View, event: e.Suggestion | e.Accusation) -> str:
@@ -21,7 +23,8 @@ def outcome(view: View, event: e.Suggestion | e.Accusation) -> str:
     if event.refuter is None:
         return "Nobody could show a card."
     passed = ", ".join(names(view)[seat] for seat in event.passers(len(view.setup.pawns)))
-    return f"{passed + ' passed. ' if passed else ''}{names(view)[event.refuter]} showed {event.shown or 'a card'}."
+    showed = f"{names(view)[event.refuter]} showed {event.shown or 'a card'}."
+    return f"{passed} passed. {showed}" if passed else showed
 
 
 def draw_turn(ui: Ui, pace: Pace) -> None:
@@ -37,7 +40,11 @@ def draw_turn(ui: Ui, pace: Pace) -> None:
     if isinstance(last, e.Suggestion) and not (pace.my_move and mine):
         for number, card in enumerate(last.cards):
             ui.picture(pieces.card_face(edition, card, ui.px(66)), (LEFT + 69 + 74 * number, 104))
-        text = f"{name} {'ask' if mine else 'asks'} about these…" if view.pending else outcome(view, last)
+        text = (
+            f"{name} {'ask' if mine else 'asks'} about these…"
+            if view.pending
+            else outcome(view, last)
+        )
         ui.paragraph(text, (LEFT + 12, 152), WIDE - 24, 12.5)
         return
     dice = next((d for d in view.events[:-3:-1] if isinstance(d, e.Dice)), None)
@@ -59,17 +66,21 @@ def _instruction(view: View) -> str:
     if view.phase == "move":
         return "Click a blue square or room. In a room you can ask about the crime."
     if view.phase == "suggest":
-        return f"You are in the {view.place}. Make a suggestion: the next player who can must show you one of its cards."
+        return (
+            f"You are in the {view.place}. Make a suggestion: "
+            "the next player who can must show you one of its cards."
+        )
     if view.phase == "end":
         stuck = "Every way is blocked. " if isinstance(view.events[-1], e.Dice) else ""
         return f"{stuck}End your turn, or accuse if you know all three cards."
-    ways = ["Roll the dice"]
+    ways = ["the dice"]
     if view.may(e.TakePassage):
         ways.append(f"take the secret passage to the {view.board.passages[str(view.place)]}")
     if view.may(e.Suggest):
-        return f"You were called to the {view.place}, so you may suggest here. Or {', or '.join(ways).replace('Roll', 'roll')}."
+        called = f"You were called to the {view.place}, so you may suggest here."
+        return f"{called} Or roll {', or '.join(ways)}."
     stay = " You cannot stay to suggest again." if isinstance(view.place, str) else ""
-    return f"{', or '.join(ways)}.{stay or ' Head for a room.'}"
+    return f"Roll {', or '.join(ways)}.{stay or ' Head for a room.'}"
 
 
 def draw_log(ui: Ui, view: View, box: Box, scroll: int) -> None:
@@ -79,15 +90,24 @@ def draw_log(ui: Ui, view: View, box: Box, scroll: int) -> None:
     events, y = view.notes.events, top + 34
     ui.text(f"Suggestions ({len(events)})", (left + 12, top + 17), 13, s.FAINT, "bold")
     if not events:
-        ui.paragraph("Every question and its answer will be listed here.", (left + 12, y), wide - 24, 12, s.DIM)
+        ui.paragraph(
+            "Every question and its answer will be listed here.",
+            (left + 12, y),
+            wide - 24,
+            12,
+            s.DIM,
+        )
     for event in events[::-1][scroll:]:
         text = outcome(view, event)
         lines = s.lettering(text, "plain", ui.px(11.5), s.FAINT, ui.px(wide - 46), True)
         if y + 20 + lines.get_height() / ui.scale > top + tall:
             break
-        ui.picture(pieces.pawn(view.setup.edition, view.setup.pawns[event.by], ui.px(24)), (left + 21, y + 14))
+        ui.picture(
+            pieces.pawn(view.setup.edition, view.setup.pawns[event.by], ui.px(24)),
+            (left + 21, y + 14),
+        )
         accused = isinstance(event, e.Accusation)
-        named = f"{'Accused ' * accused}{s.surname(event.cards[0])}, {event.cards[1]}, {event.cards[2]}"
+        named = "Accused " * accused + s.brief(event.cards)
         ui.text(named, (left + 40, y + 7), 12.5, s.BAD if accused else s.TEXT, width=wide - 46)
         ui.picture(lines, (left + 40, y + 15), "topleft")
         y += 23 + lines.get_height() / ui.scale
@@ -97,8 +117,12 @@ def draw_hand(ui: Ui, view: View) -> None:
     ui.panel((LEFT, 586, 588, 124))
     cards = view.hand + view.face_up
     step = min(84.0, 430 / max(len(cards) - 1, 1))
-    ui.picture(pieces.pawn(view.setup.edition, view.setup.pawns[view.me], ui.px(30)), (LEFT + 37, 626))
+    ui.picture(
+        pieces.pawn(view.setup.edition, view.setup.pawns[view.me], ui.px(30)), (LEFT + 37, 626)
+    )
     ui.text("Your", (LEFT + 37, 656), 13, s.FAINT, "bold", "center")
     ui.text("cards", (LEFT + 37, 673), 13, s.FAINT, "bold", "center")
     for number, card in enumerate(cards):
-        ui.picture(pieces.card_face(view.setup.edition, card, ui.px(80)), (LEFT + 116 + step * number, 648))
+        ui.picture(
+            pieces.card_face(view.setup.edition, card, ui.px(80)), (LEFT + 116 + step * number, 648)
+        )

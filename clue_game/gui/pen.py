@@ -16,7 +16,9 @@ class Pen:
     def __init__(self, view: Box, width: int, outline: float = 0.0) -> None:
         self._size = max(width, 1), max(round(width * view[3] / view[2]), 1)
         zoom = 4 if width < 300 else 2
-        self._surface = pygame.Surface((zoom * self._size[0], zoom * self._size[1]), pygame.SRCALPHA)
+        self._surface = pygame.Surface(
+            (zoom * self._size[0], zoom * self._size[1]), pygame.SRCALPHA
+        )
         self._surface.fill((35, 32, 28, 0))
         self._corner, self._scale, self._outline = view[:2], zoom * width / view[2], outline
 
@@ -27,7 +29,9 @@ class Pen:
         x, y, width, height = box
         if edged:
             grow = self._outline
-            self.box(style.INK, (x - grow, y - grow, width + 2 * grow, height + 2 * grow), radius + grow)
+            self.box(
+                style.INK, (x - grow, y - grow, width + 2 * grow, height + 2 * grow), radius + grow
+            )
         (left, top), (right, bottom) = self._at((x, y)), self._at((x + width, y + height))
         rect = left, top, right - left, bottom - top
         pygame.draw.rect(self._surface, colour, rect, 0, round(radius * self._scale))
@@ -55,7 +59,9 @@ class Pen:
         for point in points:
             self.disc(colour, point, width / 2)
 
-    def write(self, text: str, at: Point, size: float, colour: str, face: style.Face, width: float) -> None:
+    def write(
+        self, text: str, at: Point, size: float, colour: str, face: style.Face, width: float
+    ) -> None:
         pixels, room = round(size * self._scale), round(width * self._scale)
         letters = style.lettering(text, face, pixels, colour, room)
         self._surface.blit(letters, letters.get_rect(center=self._at(at)))

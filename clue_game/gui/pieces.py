@@ -49,23 +49,23 @@ def card_face(edition: Edition, card: str, width: int) -> pygame.Surface:
 
 
 @functools.lru_cache(maxsize=128)
-def token(name: str, colour: str, width: int, ring: str = "") -> pygame.Surface:
-    """A pawn from above, with two letters of its name."""
+def token(letters: str, colour: str, width: int, ring: str = "") -> pygame.Surface:
+    """A pawn from above, with a few letters on it."""
     pen = Pen((0, 0, 100, 100), width, 4)
     pen.disc(ring or s.mix(colour, "#ffffff", 0.55), (50, 50), 45, True)
     pen.disc(colour, (50, 50), 36 if ring else 39, bool(ring))
-    pen.write(name[:2], (50, 50), 39, s.ink_on(colour), "bold", 66)
+    pen.write(letters, (50, 50), 39, s.ink_on(colour), "bold", 70)
     return pen.picture()
 
 
 def pawn(edition: Edition, suspect: str, width: int, ring: str = "") -> pygame.Surface:
-    return token(s.surname(suspect), s.pawn_colour(edition.deck.number[suspect]), width, ring)
+    return token(s.surname(suspect)[:2], s.pawn_colour(edition.deck.number[suspect]), width, ring)
 
 
 @functools.lru_cache(maxsize=32)
 def weapon_token(card: str, width: int) -> pygame.Surface:
     pen = Pen((-8, -8, 116, 116), width, 2.5)
-    pen.box("#39465a", (-4, -4, 108, 108), 22, True)
+    pen.box("#93a7c4", (-4, -4, 108, 108), 22, True)
     _weapon(pen, card)
     return pen.picture()
 
@@ -86,4 +86,4 @@ def _weapon(pen: Pen, card: str) -> None:
     if card in classic:
         figures.draw_weapon(pen, classic.index(card))
     else:
-        pen.write(card[:2], (50, 50), 52, s.PAPER, "title", 90)
+        pen.write(card[:2], (50, 50), 52, "#ffffff", "title", 90)

@@ -34,20 +34,42 @@ class Seating(Scene):
         ui.panel((600, 90, 640, 530))
         for number, tab in enumerate(TABS):
             count = list(self._where.values()).count(tab)
-            label, choose = f"{tab} ({count})" if count else tab, functools.partial(setattr, self, "_tab", tab)
-            ui.button(label, (620 + 202 * number, 106, 196, 34), choose, name=tab, lit=tab == self._tab)
+            label, choose = (
+                f"{tab} ({count})" if count else tab,
+                functools.partial(setattr, self, "_tab", tab),
+            )
+            ui.button(
+                label, (620 + 202 * number, 106, 196, 34), choose, name=tab, lit=tab == self._tab
+            )
         deck = self._notes.deck
         step = min(48.0, 430 / max(map(len, deck.kinds)))
-        for kind, (title, cards) in enumerate(zip(("Suspects", "Weapons", "Rooms"), deck.kinds, strict=True)):
+        for kind, (title, cards) in enumerate(
+            zip(("Suspects", "Weapons", "Rooms"), deck.kinds, strict=True)
+        ):
             ui.text(title, (624 + 202 * kind, 164), 13, s.FAINT, "bold")
             for row, number in enumerate(map(deck.number.__getitem__, cards)):
                 box, name = (620 + 202 * kind, 180 + step * row, 196, step - 8), ("card", number)
                 if self._tab == TABS[2]:
-                    ui.field(name, self._cards[number], box, functools.partial(self._cards.__setitem__, number))
+                    ui.field(
+                        name,
+                        self._cards[number],
+                        box,
+                        functools.partial(self._cards.__setitem__, number),
+                    )
                     continue
-                here, elsewhere = self._where.get(number) == self._tab, self._where.get(number, self._tab) != self._tab
+                here, elsewhere = (
+                    self._where.get(number) == self._tab,
+                    self._where.get(number, self._tab) != self._tab,
+                )
                 toggle = functools.partial(self._toggle, number)
-                ui.button("✔ " * here + self._cards[number], box, toggle, name=name, lit=here, dim=elsewhere)
+                ui.button(
+                    "✔ " * here + self._cards[number],
+                    box,
+                    toggle,
+                    name=name,
+                    lit=here,
+                    dim=elsewhere,
+                )
         ui.button("Done", (1040, 640, 200, 50), self._finish, lit=True, size=18)
         ui.prefer("Done")
 
@@ -58,12 +80,25 @@ class Seating(Scene):
         step = min(50, 400 // len(self._players))
         for seat, name in enumerate(self._players):
             y, mine = 148 + step * seat, seat == self._me
-            ui.field(("name", seat), name, (60, y, 230, step - 10), functools.partial(self._players.__setitem__, seat))
+            ui.field(
+                ("name", seat),
+                name,
+                (60, y, 230, step - 10),
+                functools.partial(self._players.__setitem__, seat),
+            )
             choose = functools.partial(setattr, self, "_me", seat)
-            ui.button("✔ Me" if mine else "Me", (300, y, 90, step - 10), choose, name=("me", seat), lit=mine)
+            ui.button(
+                "✔ Me" if mine else "Me",
+                (300, y, 90, step - 10),
+                choose,
+                name=("me", seat),
+                lit=mine,
+            )
             ui.text(str(self._sizes[seat]), (474, y + step / 2 - 5), 16, anchor="center")
             for label, x, change in (("-", 416, -1), ("+", 496, 1)):
-                resize = functools.partial(self._sizes.__setitem__, seat, max(0, self._sizes[seat] + change))
+                resize = functools.partial(
+                    self._sizes.__setitem__, seat, max(0, self._sizes[seat] + change)
+                )
                 ui.button(label, (x, y, 36, step - 10), resize, name=(label, seat), size=18)
         ui.button("Add a player", (60, 566, 160, 38), lambda: self._seats(1))
         ui.button("Remove the last", (230, 566, 160, 38), lambda: self._seats(-1))
@@ -73,7 +108,10 @@ class Seating(Scene):
         if self._notes.events:
             self._window.tell("The number of players cannot change once there are entries.")
         elif 2 <= count <= MAX_SEATS:
-            self._players, self._me = [*self._players, f"Player {count}"][:count], min(self._me, count - 1)
+            self._players, self._me = (
+                [*self._players, f"Player {count}"][:count],
+                min(self._me, count - 1),
+            )
             self._deal()
 
     def _toggle(self, number: int) -> None:
@@ -94,11 +132,18 @@ class Seating(Scene):
         def carried(event: Clue) -> Clue:
             suspect, weapon, room = map(renamed.__getitem__, event.cards)
             event = replace(event, cards=(suspect, weapon, room))
-            return replace(event, shown=renamed.get(event.shown or "")) if isinstance(event, Suggestion) else event
+            return (
+                replace(event, shown=renamed.get(event.shown or ""))
+                if isinstance(event, Suggestion)
+                else event
+            )
 
         try:
             deck = Deck(*(tuple(map(renamed.__getitem__, kind)) for kind in old.deck.kinds))
-            hand, face_up = (tuple(deck.cards[n] for n in sorted(self._where) if self._where[n] == tab) for tab in TABS[:2])
+            hand, face_up = (
+                tuple(deck.cards[n] for n in sorted(self._where) if self._where[n] == tab)
+                for tab in TABS[:2]
+            )
             players, events = tuple(map(str.strip, self._players)), tuple(map(carried, old.events))
             notes = Notes(deck, players, tuple(self._sizes), self._me, hand, events, face_up)
             check_table(notes)

@@ -36,7 +36,9 @@ def warm_up() -> None:
 class Start(Scene):
     """`save` is the file of the game in progress."""
 
-    def __init__(self, window: Window, edition: Edition, save: Path, seed: int | None = None) -> None:
+    def __init__(
+        self, window: Window, edition: Edition, save: Path, seed: int | None = None
+    ) -> None:
         self._window, self._edition, self.save, self._seed = window, edition, save, seed
         self._suspects = edition.deck.suspects[:6]
         self._me, self._rules = self._suspects[0], "classic"
@@ -45,9 +47,15 @@ class Start(Scene):
 
     def draw(self, ui: Ui) -> None:
         ui.text("CLUE", (640, 62), 66, s.GOLD, "title", "center")
-        motto = "Who did it, with what, and where? Walk the mansion, ask, and be first to name all three."
+        motto = "Who did it, with what, and where? Be the first to name all three."
         ui.text(motto, (640, 122), 16, s.FAINT, anchor="center")
-        ui.text("Click your character, and choose two to five opponents", (640, 166), 15, face="bold", anchor="center")
+        ui.text(
+            "Click your character, and choose two to five opponents",
+            (640, 166),
+            15,
+            face="bold",
+            anchor="center",
+        )
         for number, suspect in enumerate(self._suspects):
             self._draw_seat(ui, suspect, 640 + 180 * (number - len(self._suspects) / 2) + 6)
         for number, (rules, (label, _)) in enumerate(RULES.items()):
@@ -61,7 +69,9 @@ class Start(Scene):
             ui.text(text, (640, 644), 16, s.GOLD, anchor="center")
             return
         saved = self.save.exists()
-        ui.button("New game", (650 if saved else 520, 616, 240, 54), self._new, lit=not saved, size=20)
+        ui.button(
+            "New game", (650 if saved else 520, 616, 240, 54), self._new, lit=not saved, size=20
+        )
         if saved:
             ui.button("Resume game", (390, 616, 240, 54), self.resume, lit=True, size=20)
         ui.prefer("Resume game" if saved else "New game")
@@ -102,7 +112,9 @@ class Start(Scene):
         for row, (label, player) in enumerate([*LEVELS.items(), ("Not playing", None)]):
             choose, chosen = functools.partial(self._seat, suspect, player), level == player
             box, text = (x + 14, 400 + 30 * row, 140, 26), f"✔ {label}" if chosen else label
-            ui.button(text, box, choose, name=(suspect, label), lit=chosen and bool(player), size=13)
+            ui.button(
+                text, box, choose, name=(suspect, label), lit=chosen and bool(player), size=13
+            )
 
     def _become(self, suspect: str) -> None:
         if suspect in self._levels:
@@ -110,14 +122,18 @@ class Start(Scene):
         self._me = suspect
 
     def _seat(self, suspect: str, player: str | None) -> None:
-        self._levels = {name: level for name, level in (self._levels | {suspect: player or ""}).items() if level}
+        self._levels = {
+            name: level for name, level in (self._levels | {suspect: player or ""}).items() if level
+        }
 
     def _new(self) -> None:
         pawns = tuple(name for name in self._suspects if name == self._me or name in self._levels)
         try:
             setup = Setup(pawns, rule_set(self._rules), self._edition)
             if self.save.exists():
-                self._window.tell(f"Your earlier game is kept as {set_aside(self.save, 'unfinished')}")
+                self._window.tell(
+                    f"Your earlier game is kept as {set_aside(self.save, 'unfinished')}"
+                )
         except (InputError, OSError) as error:
             self._window.tell(f"{str(error)[0].upper()}{str(error)[1:]}.")
             return

@@ -36,6 +36,10 @@ def surname(name: str) -> str:
     return name.split()[-1]
 
 
+def brief(cards: tuple[str, str, str]) -> str:
+    return f"{surname(cards[0])}, {cards[1]}, {cards[2]}"
+
+
 @functools.lru_cache(maxsize=128)
 def font(face: Face, pixels: int) -> pygame.Font:
     """matplotlib's DejaVu, so that text is the same everywhere. Importing it would take long."""

@@ -1,5 +1,6 @@
 """Drawing and input in one pass: each frame says afresh what can be clicked or focused."""
 
+import functools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
@@ -73,6 +74,13 @@ class Ui:
         """The wheel over the box, and Page Up and Page Down, give the number of lines upwards."""
         self._scrolls.append((box, action))
 
+    def scroller(self, box: Box, action: Callable[[int], object]) -> None:
+        """As `scrolls`, with two buttons in the box's corner as well."""
+        self.scrolls(box, action)
+        for label, left, lines in (("▲", 60, 3), ("▼", 32, -3)):
+            corner = box[0] + box[2] - left, box[1] + 6, 24, 22
+            self.button(label, corner, functools.partial(action, lines), size=10)
+
     def px(self, units: float) -> int:
         return round(units * self.scale)
 
@@ -80,7 +88,10 @@ class Ui:
         return self._origin[0] + self.px(at[0]), self._origin[1] + self.px(at[1])
 
     def rect(self, box: Box) -> pygame.Rect:
-        (left, top), (right, bottom) = self.point(box[:2]), self.point((box[0] + box[2], box[1] + box[3]))
+        (left, top), (right, bottom) = (
+            self.point(box[:2]),
+            self.point((box[0] + box[2], box[1] + box[3])),
+        )
         return pygame.Rect(left, top, right - left, bottom - top)
 
     def panel(self, box: Box, colour: str = s.PANEL, radius: float = 8, edge: str = "") -> None:
@@ -121,7 +132,10 @@ class Ui:
         name = label if name is None else name
         colour = s.GOLD if lit else s.mix(s.PANEL, s.RAISED, 0.4) if dim else s.RAISED
         self.panel(box, s.mix(colour, "#ffffff", 0.14) if self.hover == name else colour, 6)
-        widget, ink = Widget(name, box, action, key, tab=not dim), s.INK if lit else s.DIM if dim else s.TEXT
+        widget, ink = (
+            Widget(name, box, action, key, tab=not dim),
+            s.INK if lit else s.DIM if dim else s.TEXT,
+        )
         middle, face = (widget.centre.real, widget.centre.imag), "bold" if lit else "plain"
         self.text(label, middle, size, ink, face, "center", box[2] - 8)  # type: ignore[arg-type]
         self.add(widget)

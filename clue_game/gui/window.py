@@ -40,7 +40,9 @@ class Window:
         except pygame.error:
             unseen = True
         if unseen and not (pygame.display.get_init() and os.environ.get("SDL_VIDEODRIVER")):
-            raise InputError("there is no display to open a window on; solve and tournament need none")
+            raise InputError(
+                "there is no display to open a window on; solve and tournament need none"
+            )
         pygame.font.init()
         width, height = pygame.display.get_desktop_sizes()[0]
         zoom = max(1.0, 0.85 * min(width / s.WIDTH, height / s.HEIGHT))
@@ -53,7 +55,9 @@ class Window:
         self.busy = 0  # jobs that have not yet been answered
         self.notice, self._notice_ends = "", 0.0
         self._stale = True
-        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Callable[[Any], object]]] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Callable[[Any], object]]] = (
+            queue.SimpleQueue()
+        )
         self._done: queue.SimpleQueue[tuple[Any, Callable[[Any], object]]] = queue.SimpleQueue()
         threading.Thread(target=self._work, daemon=True).start()
 

@@ -26,7 +26,9 @@ def player_class(name: str) -> type["Player"]:
     from clue_game.players.base import Player
 
     if ":" not in name and name not in BUILT_IN:
-        raise InputError(f'"{name}" is no player; use {", ".join(BUILT_IN)} or package.module:Class')
+        raise InputError(
+            f'"{name}" is no player; use {", ".join(BUILT_IN)} or package.module:Class'
+        )
     module, _, attribute = (name if ":" in name else f"{__name__}.{BUILT_IN[name]}").partition(":")
     try:
         found = getattr(importlib.import_module(module), attribute)

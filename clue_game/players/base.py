@@ -60,7 +60,9 @@ class Player:
         values, number = self.values(view), view.board.number
         if view.phase == "move":
             worth = values[[number[place] for place in view.destinations]]
-            return e.Move(view.destinations[self.pick(np.flatnonzero(worth == worth.max()).tolist())])
+            return e.Move(
+                view.destinations[self.pick(np.flatnonzero(worth == worth.max()).tolist())]
+            )
         options: dict[type, float] = {}
         if view.may(e.Suggest):
             options[e.Suggest] = values[number[view.place]]
@@ -72,7 +74,7 @@ class Player:
 
     def pick(self, options: Sequence[Option]) -> Option:
         """One at random."""
-        return options[self.rng.integers(len(options))]
+        return options[int(self.rng.integers(len(options)))]
 
 
 def play(game: Game, players: Sequence[Player]) -> Game:

@@ -8,7 +8,7 @@ from clue_game.players.evidence import Table, evidence_tables
 from clue_game.players.simple import walking_rule
 from clue_game.view import View
 
-SURE = 0.9  # The paper gives no threshold.
+SURE = 0.6  # The paper gives no threshold, and waiting for more certainty wins less often.
 
 
 class BayesPlayer(Player):

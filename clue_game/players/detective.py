@@ -18,15 +18,12 @@ from clue_game.view import View
 from treasurehunt.arrays import Floats
 
 SAMPLES = 1_500
-ROOM_WEIGHT = 1.5  # A bit about the room is dearer than others: it takes a walk.
-LEAK = 0.3  # the cost of each bit that the others gain
-TURN = 0.8  # bits that a turn is worth
+ROOM_WEIGHT = 1.8  # A bit about the room is dearer than others: it takes a walk.
+LEAK = 0.15  # the cost of each bit that the others gain
+TURN = 0.9  # bits that a turn is worth
 FUTURE = 0.5  # the weight of later rooms, since I may be dragged away or learn from others
 TOUR_ROOMS = 6
 SURE = 0.97  # No chance above this is worth another round.
-PATIENCE = 1.0
-DRAG = 0.0
-NEXT = 0.5
 
 
 class Outlook:
@@ -76,15 +73,14 @@ class Detective(Player):
         return self._values
 
     def suggest(self, view: View) -> tuple[str, str]:
-        values = self.outlook(view).questions[:, :, view.board.number[view.place]].copy()
-        for seat, pawn in enumerate(view.setup.pawns):
-            if seat != view.me and view.places[pawn] != view.place:
-                values[view.deck.number[pawn]] -= DRAG
+        values = self.outlook(view).questions[:, :, view.board.number[view.place]]
         suspect, weapon = np.unravel_index(values.argmax(), values.shape)
         return view.deck.suspects[int(suspect)], view.deck.weapons[int(weapon)]
 
     def show(self, view: View) -> str:
         """Best a card that the asker has seen; then one that others have; and a room last."""
+        if view.me in view.out:  # With nothing left to win, do not hold the others up.
+            return super().show(view)
         shown = [event for event in view.notes.suggestions if event.refuter == view.me]
 
         def harmless(card: str) -> tuple[bool, int, bool, int]:
@@ -102,9 +98,9 @@ class Detective(Player):
         rivals = [seat for seat in range(len(view.setup.pawns)) if seat not in {view.me, *view.out}]
         if view.phase != "end" or chance < 0.25 or not rivals:
             return None
-        self._danger = forecast.danger(view.notes, rivals, belief.sample(6, self.rng), self.rng)
+        self._danger = forecast.danger(view, rivals, belief.sample(6, self.rng), self.rng)
         # Waiting wins if no rival does first, and I then get there in time.
-        waiting = (1 - self._danger) * (1 - PATIENCE * self._danger * (1 - chance))
+        waiting = (1 - self._danger) * (1 - self._danger * (1 - chance))
         return cards if chance > min(waiting, SURE) else None
 
     def explain(self, view: View, action: e.Action) -> str:
@@ -150,6 +146,7 @@ def _onward(gains: Floats, turns: Floats) -> Floats:
     One connectivity tree, grown backwards from the tours' end, has the tours from every room.
     """
     rooms, best = len(gains), np.argsort(-gains)[:TOUR_ROOMS].tolist()
+    # Two more cells: before the tours' last rooms, and after their first.
     lengths = np.zeros((rooms + 2, rooms + 2))
     lengths[:rooms, :rooms], lengths[rooms, :rooms], lengths[:rooms, -1] = turns.T, 1e-9, 1e-9
     np.fill_diagonal(lengths, 0)
@@ -162,6 +159,6 @@ def _onward(gains: Floats, turns: Floats) -> Floats:
     most = np.full(rooms + 2, -np.inf)
     np.maximum.at(most, tree.labels.cell, profits)
     most[best] -= gains[best]
-    # A tour of no rooms would leave me stranded, so the next room always counts.
+    # A tour of no rooms would leave me stranded, so the next room always counts for something.
     nearest = (gains - TURN * turns).max(axis=1)
-    return np.asarray(most[:rooms] + NEXT * nearest)
+    return np.asarray(most[:rooms] + nearest / 2)

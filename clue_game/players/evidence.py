@@ -29,7 +29,9 @@ def card_network(cards: int) -> "DiscreteBayesianNetwork":
         network.add_edges_from((parent, node) for parent in nodes[:dealt])
         parents = np.indices([cards] * dealt, np.int8).reshape(dealt, cards**dealt)
         free = np.array([(parents != card).all(axis=0) for card in range(cards)])  # 5.12 to 5.14
-        network.add_cpds(TabularCPD(node, cards, free / free.sum(0), nodes[:dealt], [cards] * dealt))
+        network.add_cpds(
+            TabularCPD(node, cards, free / free.sum(0), nodes[:dealt], [cards] * dealt)
+        )
     return network
 
 
@@ -63,11 +65,11 @@ class Table:
         """The chance that each of a player's cards is this one."""
         if card not in self.names:
             return np.zeros(1)
-        return self.rows[self.holders == seat, self.names.index(card)]
+        return np.asarray(self.rows[self.holders == seat, self.names.index(card)])
 
     def lacks(self, seat: int, card: str) -> None:
         """Equation 5.17."""
-        for row in np.flatnonzero(self.holders == seat) if card in self.names else ():
+        for row in np.flatnonzero(self.holders == seat).tolist() if card in self.names else ():
             self._set(row, self.names.index(card), 0.0)
 
     def has(self, seat: int, card: str, chance: float) -> None:
@@ -88,7 +90,9 @@ class Table:
         entries = self.rows[row]
         others = (entries > 0) & (np.arange(len(entries)) != column)
         if others.any():
-            entries[others] = np.maximum(entries[others] + (entries[column] - value) / others.sum(), FLOOR)
+            entries[others] = np.maximum(
+                entries[others] + (entries[column] - value) / others.sum(), FLOOR
+            )
             entries[others] = entries[others] / entries[others].sum() * (1 - value)
             entries[column] = value
 

@@ -7,12 +7,14 @@ import numpy as np
 from clue_game.belief import Belief
 from clue_game.events import Suggestion
 from clue_game.notes import Clue, Notes
+from clue_game.view import View
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.information.entropy import expected_entropy_reduction
 from treasurehunt.jit import kernel
 
 NOBODY = 99
-FINISHING = 0.62  # A rival's chance of winning in a turn falls by e to this for each bit it lacks.
+READY = (0.6, 0.9)  # by the number of dice: the chance that a rival who could know does win
+FINISHING = 0.7  # A rival's chance of winning in a turn falls by e to this for each bit it lacks.
 
 
 def question_values(belief: Belief, deals: Ints) -> tuple[Floats, Floats]:
@@ -62,18 +64,20 @@ def _tally(asked: Ints, known: Ints, envelopes: Ints, weights: Floats, joint: Fl
                                 joint[place] += weights[deal] / ties
 
 
-def danger(notes: Notes, rivals: list[int], deals: Ints, rng: np.random.Generator) -> float:
-    """The chance that a rival wins before my next turn, from what each would know in these deals."""
-    safe = np.ones(len(deals))
+def danger(view: View, rivals: list[int], deals: Ints, rng: np.random.Generator) -> float:
+    """The chance that a rival wins before my next turn, by what each would know in these deals."""
+    notes, safe, ready = view.notes, np.ones(len(deals)), READY[view.setup.rules.dice - 1]
     for index, deal in enumerate(deals.tolist()):
         for seat in rivals:
             events = tuple(_as_seen(notes, event, seat, deal, rng) for event in notes.events)
             theirs = replace(notes, me=seat, hand=notes.deck.names(deal[seat]), events=events)
-            safe[index] *= 1 - np.exp(-FINISHING * Belief(theirs).bits)
+            safe[index] *= 1 - ready * np.exp(-FINISHING * Belief(theirs).bits)
     return 1 - float(safe.mean())
 
 
-def _as_seen(notes: Notes, event: Clue, seat: int, deal: list[int], rng: np.random.Generator) -> Clue:
+def _as_seen(
+    notes: Notes, event: Clue, seat: int, deal: list[int], rng: np.random.Generator
+) -> Clue:
     if not isinstance(event, Suggestion) or event.refuter is None:
         return event
     if event.by != seat:

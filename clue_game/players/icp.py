@@ -13,8 +13,8 @@ from clue_game.players.evidence import Table
 from clue_game.view import View
 from treasurehunt.information.entropy import entropy, expected_entropy_reduction
 
-WEIGHTS = th.Weights(benefit=20, measurement=3.5, distance=1)  # A look costs a turn's mean roll.
-CHANGE = 0.15  # in the rooms' chances, beyond which to plan again
+WEIGHTS = th.Weights(benefit=10, measurement=0, distance=1)  # Entering a room ends a move anyway.
+CHANGE = 0.03  # in the rooms' chances, beyond which to plan again
 START = "start"
 
 
@@ -29,7 +29,7 @@ class RoomBenefit:
         self._chances, self._rooms = np.bincount(index, chances), table.names
         prior = np.bincount(self._outcomes.argmin(axis=1), self._chances)
         self.looks = tuple(th.Look(room) for room, p in zip(self._rooms, prior, strict=True) if p)
-        self.bits = float(entropy(prior))
+        self.bits = float(entropy(prior.astype(float)))
         self._known: dict[frozenset[th.Look], float] = {}
 
     def value(self, looks: frozenset[th.Look]) -> float:
@@ -71,7 +71,7 @@ def route_tree(
 
 
 class IntelligentPlayer(BayesPlayer):
-    """Follows the influence diagram's policy to the likeliest room, suggesting in each it enters."""
+    """Follows the influence diagram's policy to the likeliest room, suggesting on the way."""
 
     _stops: tuple[str, ...] = ()
     _planned_for: tuple[float, ...] = ()

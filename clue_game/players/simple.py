@@ -18,8 +18,12 @@ def unseen(view: View) -> list[list[str]]:
 
 
 def walking_rule(view: View, how_solved: bool, rooms: list[str]) -> list[str]:
-    """Shuttle between the nearest rooms until suspect and weapon are known; then find the room."""
-    return rooms if how_solved else list(view.deck.rooms)
+    """Shuttle between the nearest rooms until suspect and weapon are known; then find the room.
+
+    A room whose card keeps being shown is given up, or the shuttling might never end.
+    """
+    shown = [event.shown for event in view.notes.suggestions if event.by == view.me]
+    return rooms if how_solved else [room for room in view.deck.rooms if shown.count(room) < 2]
 
 
 class RandomPlayer(Player):

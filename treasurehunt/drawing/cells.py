@@ -67,7 +67,9 @@ def _canvas(world: World, title: str) -> tuple[Figure, Axes]:
     left, bottom, right, top = world.workspace.bounds
     margin, shape = 0.03 * max(right - left, top - bottom), (top - bottom) / (right - left)
     figure = Figure(
-        figsize=(8, 1 + float(np.clip(7.4 * shape, 2, 9))), dpi=130, layout=ConstrainedLayoutEngine(h_pad=0.12, compress=True)
+        figsize=(8, 1 + float(np.clip(7.4 * shape, 2, 9))),
+        dpi=130,
+        layout=ConstrainedLayoutEngine(h_pad=0.12, compress=True),
     )
     axes = figure.subplots()
     axes.set(xlim=(left - margin, right + margin), ylim=(bottom - margin, top + margin))

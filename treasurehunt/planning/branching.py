@@ -12,7 +12,7 @@ import numpy as np
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.planning.closure import Closure
 from treasurehunt.planning.evaluate import Walks, score_of
-from treasurehunt.planning.programme import OutOfWork, Programme, Solution
+from treasurehunt.planning.programme import Limits, OutOfWork, Programme, Solution
 from treasurehunt.planning.worth import Worth
 
 MAX_LINKS = 40_000  # that might be in a better plan; with more, branching is hopeless
@@ -25,8 +25,8 @@ WHOLE = 1e-6
 class _Branch(NamedTuple):
     rank: float  # the bound, negated for the heap
     number: int
-    low: Ints
-    high: Ints
+    low: Limits
+    high: Limits
     column: int = -1  # that was last branched on, and how far it was pushed
     push: float = 0.0
 
@@ -110,8 +110,8 @@ class Proof:
                 high = np.where(found.losses > gap, branch.low, branch.high)
                 column = self._choose(found, low, high)
                 halves = [
-                    _Branch(-found.score, next(numbers), *bounds, column, push)
-                    for *bounds, push in _halves(low, high, column, found.values[column])
+                    _Branch(-found.score, next(numbers), least, most, column, push)
+                    for least, most, push in _halves(low, high, column, found.values[column])
                 ]
                 branch = min(halves, key=lambda half: self._drop(column, half.push))
                 heapq.heappush(waiting, halves[branch is halves[0]])
@@ -138,7 +138,7 @@ class Proof:
             if not whole and not programme.add_blossoms(found.values):
                 return found
 
-    def _choose(self, found: Solution, low: Ints, high: Ints) -> int:
+    def _choose(self, found: Solution, low: Limits, high: Limits) -> int:
         """The fractional column whose two halves promise to lower the bound most."""
         share = found.values % 1
         columns = np.flatnonzero(abs(share - 0.5) <= 0.5 - WHOLE)
@@ -146,12 +146,12 @@ class Proof:
             columns = columns[columns < self._programme.first_link]
         unknown = columns[~self._counts[:, columns].all(axis=0)]
         for column in unknown[np.argsort(abs(share[unknown] - 0.5), kind="stable")][:TRIALS]:
-            for *bounds, push in _halves(low, high, column, found.values[column]):
-                trial = self._programme.solve(*bounds, self._floor())
+            for least, most, push in _halves(low, high, column, found.values[column]):
+                trial = self._programme.solve(least, most, self._floor())
                 self._learn(column, push, found.score, trial)
         down, up = (self._drop(columns, push) for push in (-share[columns], 1 - share[columns]))
-        least = 1e-3 * (found.score - self._floor())
-        return int(columns[np.argmax((down + least) * (up + least))])
+        little = 1e-3 * (found.score - self._floor())
+        return int(columns[np.argmax((down + little) * (up + little))])
 
     def _learn(self, column: int, push: float, before: float, after: Solution | None) -> None:
         drop = before - (self._floor() if after is None else after.score)
@@ -183,7 +183,9 @@ class Proof:
         return True
 
 
-def _halves(low: Ints, high: Ints, column: int, value: float) -> list[tuple[Ints, Ints, float]]:
+def _halves(
+    low: Limits, high: Limits, column: int, value: float
+) -> list[tuple[Limits, Limits, float]]:
     """Bounds with the column below and above a fractional value, and how far each moves it."""
     lower, higher = high.copy(), low.copy()
     lower[column], higher[column] = math.floor(value), math.ceil(value)

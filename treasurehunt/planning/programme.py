@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import highspy
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from treasurehunt.arrays import Bools, Floats, Ints
@@ -20,6 +21,9 @@ from treasurehunt.progress import time_left
 
 FIRST_LINKS = 6  # per node
 PATIENCE = 60  # solutions for which a cut may be slack before it is dropped
+
+Limits = NDArray[np.int8]
+"""The least or the most that each column may be."""
 
 
 class Solution(NamedTuple):
@@ -53,9 +57,10 @@ class Programme:
         self._highs.silent()
         for option, value in {"presolve": "off", "dual_feasibility_tolerance": 1e-9}.items():
             self._highs.setOptionValue(option, value)
-        self.low, self.high = np.zeros(self.first_link, np.int8), np.ones(self.first_link, np.int8)
+        self.low: Limits = np.zeros(self.first_link, np.int8)
+        self.high: Limits = np.ones(self.first_link, np.int8)
         self.low[: closure.goal + 1], self.high[: closure.goal + 1] = 1, hunt.robots
-        gains = np.bincount(self._seen, closure.prizes, self.first_link)
+        gains = np.bincount(self._seen, closure.prizes, self.first_link).astype(float)
         self._add_columns(gains, self.low, self.high, sparse.csc_array((0, len(gains))))
         self.ends = np.zeros((0, 2), np.int64)
         self._borders = np.zeros((0, self._nodes), bool)  # per row: the set whose border it counts
@@ -81,7 +86,7 @@ class Programme:
         self._absent = closure.linked.copy()
         self.add_links(near | near.T)
 
-    def solve(self, low: Ints, high: Ints, floor: float = -math.inf) -> Solution | None:
+    def solve(self, low: Limits, high: Limits, floor: float = -math.inf) -> Solution | None:
         """The best fractional route within these bounds; None if none scores above `floor`."""
         highs, statuses = self._highs, highspy.HighsModelStatus
         changed = np.flatnonzero((low != self.low) | (high != self.high))
@@ -177,7 +182,9 @@ class Programme:
         rows[np.arange(len(targets)), self._seen[targets]] -= 2
         return rows
 
-    def _add_columns(self, gains: Floats, low: Ints, high: Ints, matrix: sparse.csc_array) -> None:
+    def _add_columns(
+        self, gains: Floats, low: Limits, high: Limits, matrix: sparse.csc_array
+    ) -> None:
         entries = matrix.nnz, matrix.indptr, matrix.indices, matrix.data
         self._highs.addCols(len(gains), -gains / self._unit, low, high, *entries)
 
