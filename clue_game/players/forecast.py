@@ -13,8 +13,8 @@ from treasurehunt.information.entropy import expected_entropy_reduction
 from treasurehunt.jit import kernel
 
 NOBODY = 99
-READY = (0.6, 0.9)  # by the number of dice: the chance that a rival who could know does win
-FINISHING = 0.7  # A rival's chance of winning in a turn falls by e to this for each bit it lacks.
+READY = (0.8, 0.75)  # by the number of dice: the chance that a rival who could know does win
+FINISHING = 0.9  # A rival's chance of winning in a turn falls by e to this for each bit it lacks.
 
 
 def question_values(belief: Belief, deals: Ints) -> tuple[Floats, Floats]:
