@@ -18,11 +18,14 @@ from clue_game.view import View
 from treasurehunt.arrays import Floats
 
 SAMPLES = 1_500
-ROOM_WEIGHT = 1.8  # A bit about the room is dearer than others: it takes a walk.
+ROOM_WEIGHT = 2.2  # A bit about the room is dearer than others: it takes a walk.
 LEAK = 0.15  # the cost of each bit that the others gain
-TURN = 0.9  # bits that a turn is worth
+TURN = 0.6  # bits that a turn is worth
 FUTURE = 0.5  # the weight of later rooms, since I may be dragged away or learn from others
 TOUR_ROOMS = 6
+DISCOUNT = 0.75  # for each turn until a room is reached
+PASSING = 0.3  # the share of a room's gain that counts on the way to another
+DRAG = 0.2  # the share of its gain that a question loses by calling a rival's pawn to the room
 SURE = 0.97  # No chance above this is worth another round.
 
 
@@ -64,16 +67,19 @@ class Detective(Player):
         if self._values is None:
             travel, rooms = travel_on(view.board, view.setup.rules), len(best)
             entering = best + FUTURE * _onward(best, travel.turns[:, :rooms].T)
-            values = (entering[:, None] - TURN * travel.turns).max(axis=0)
-            for _ in range(4):
-                values[:rooms] = entering
-                values = travel.one_turn_from(values) - TURN
+            values = (entering[:, None] * DISCOUNT**travel.turns).max(axis=0)
             values[:rooms] = entering
+            for _ in range(5):
+                values = DISCOUNT * travel.one_turn_from(values)
+                # A room may also be a stepping stone to a better one.
+                values[:rooms] = np.maximum(entering, values[:rooms] + PASSING * best)
             self._values = values
         return self._values
 
     def suggest(self, view: View) -> tuple[str, str]:
         values = self.outlook(view).questions[:, :, view.board.number[view.place]]
+        called = [p for p in view.setup.pawns if view.places[p] != view.place]
+        values = values * (1 - DRAG * np.isin(view.deck.suspects, called))[:, None]
         suspect, weapon = np.unravel_index(values.argmax(), values.shape)
         return view.deck.suspects[int(suspect)], view.deck.weapons[int(weapon)]
 
@@ -130,7 +136,7 @@ class Detective(Player):
         if isinstance(action, e.TakePassage):
             place = view.board.passages[str(place)]
         turns = travel_on(view.board, view.setup.rules).turns[:, view.board.number[place]]
-        room = view.deck.rooms[(self.values(view)[: len(turns)] - TURN * turns).argmax()]
+        room = view.deck.rooms[(self.values(view)[: len(turns)] * DISCOUNT**turns).argmax()]
         room = place if isinstance(place, str) and not isinstance(action, e.Roll) else room
         bits = outlook.bits[0][..., view.board.number[room]].sum(axis=0).max()
         return (
@@ -159,6 +165,4 @@ def _onward(gains: Floats, turns: Floats) -> Floats:
     most = np.full(rooms + 2, -np.inf)
     np.maximum.at(most, tree.labels.cell, profits)
     most[best] -= gains[best]
-    # A tour of no rooms would leave me stranded, so the next room always counts for something.
-    nearest = (gains - TURN * turns).max(axis=1)
-    return np.asarray(most[:rooms] + nearest / 2)
+    return np.asarray(most[:rooms])
