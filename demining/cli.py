@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,7 @@ from treasurehunt import terminal
 from treasurehunt.errors import InputError
 from treasurehunt.files import asset, blaming, check_outputs
 from treasurehunt.maps import numbers
+from treasurehunt.terminal import option
 
 if TYPE_CHECKING:
     from treasurehunt import Weights
@@ -17,28 +18,22 @@ if TYPE_CHECKING:
 app = terminal.make_app("Plan ground-penetrating radar routes over suspected minefields.")
 
 
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text)
-
-
 @app.command()
 def plan(
-    boundary: Annotated[str | None, _option("FILE", "The area that the robot stays in.")] = None,
-    obstacles: Annotated[list[str] | None, _option("FILE", "What to keep off; may repeat.")] = None,
-    targets: Annotated[str | None, _option("FILE", "The anomalies to measure.")] = None,
-    start: Annotated[str | None, _option("LAT,LON", "Where the robot sets out.")] = None,
-    out: Annotated[Path, _option("DIR", "The folder for the results.")] = Path("gpr-plan"),
-    goal: Annotated[str | None, _option("LAT,LON", "Where it ends, if not at the start.")] = None,
-    heading: Annotated[
-        float | None, _option("DEGREES", "Its compass heading at the start.")
-    ] = None,
-    budget: Annotated[float | None, _option("METRES", "Gain most within this, per robot.")] = None,
-    robots: Annotated[int, _option("N", "How many robots there are.")] = 1,
-    robot: Annotated[Path | None, _option("FILE.toml", "Its body, sensor and errors.")] = None,
+    boundary: Annotated[str | None, option("FILE", "The area that the robot stays in.")] = None,
+    obstacles: Annotated[list[str] | None, option("FILE", "What to keep off; may repeat.")] = None,
+    targets: Annotated[str | None, option("FILE", "The anomalies to measure.")] = None,
+    start: Annotated[str | None, option("LAT,LON", "Where the robot sets out.")] = None,
+    out: Annotated[Path, option("DIR", "The folder for the results.")] = Path("gpr-plan"),
+    goal: Annotated[str | None, option("LAT,LON", "Where it ends, if not at the start.")] = None,
+    heading: Annotated[float | None, option("DEGREES", "Its compass heading at the start.")] = None,
+    budget: Annotated[float | None, option("METRES", "Gain most within this, per robot.")] = None,
+    robots: Annotated[int, option("N", "How many robots there are.")] = 1,
+    robot: Annotated[Path | None, option("FILE.toml", "Its body, sensor and errors.")] = None,
     weights: Annotated[
-        str | None, _option("B,M,D", "Maximise B x bits - M x measurements - D x metres.")
+        str | None, option("B,M,D", "Maximise B x bits - M x measurements - D x metres.")
     ] = None,
-    crs: Annotated[str | None, _option("EPSG:N", "For files that declare no system.")] = None,
+    crs: Annotated[str | None, option("EPSG:N", "For files that declare no system.")] = None,
     seed: terminal.Seed = 0,
     time_limit: terminal.TimeLimit = None,
     effort: terminal.Effort = 1.0,

@@ -1,24 +1,22 @@
 """The `treasurehunt` command. Heavy libraries are imported only once there is work for them."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from treasurehunt import terminal
-from treasurehunt.errors import InputError
+from treasurehunt import search_cli, terminal
 
 app = terminal.make_app("Decide where a sensor should go next.")
 experiment = terminal.make_app("Run one of the library's studies.")
+app.add_typer(search_cli.app, name="search")
 app.add_typer(experiment, name="experiment")
 
 
 @app.command()
 def plan(
     scenario_path: Annotated[Path, typer.Argument(metavar="SCENARIO.json", show_default=False)],
-    picture: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the plan: .png, .svg or .pdf.")
-    ] = None,
+    picture: terminal.Picture = None,
     seed: terminal.Seed = 0,
     time_limit: terminal.TimeLimit = None,
     effort: terminal.Effort = 1.0,
@@ -29,10 +27,7 @@ def plan(
         from treasurehunt import documents, files, scenario_file
 
         scenario = scenario_file.load_scenario(scenario_path)
-        if picture:
-            if picture.suffix.lower() not in (".png", ".svg", ".pdf"):
-                raise InputError(f"{picture}: a picture must be a .png, .svg or .pdf file")
-            files.check_outputs([picture], [scenario_path])
+        kind = terminal.picture_kind(picture, scenario_path)
         from treasurehunt.planar import planner
 
         found = planner.plan(
@@ -48,7 +43,7 @@ def plan(
             from treasurehunt.drawing import plans
 
             figure = plans.draw_plan(scenario, found, scenario_path.stem, headline)
-            files.write_files({picture: plans.picture_bytes(figure, picture.suffix[1:].lower())})
+            files.write_files({picture: plans.picture_bytes(figure, kind)})
     if as_json:
         typer.echo(documents.json_bytes(scenario_file.plan_document(found)), nl=False)
     else:
@@ -74,7 +69,7 @@ def pruning(
 ) -> None:
     """Measure what each pruning rule saves and what it loses. Run it again to resume."""
     with terminal.reporting() as progress:
-        from treasurehunt import documents, scenario_file
+        from treasurehunt import scenario_file
         from treasurehunt.experiments import pruning, runner
 
         scenario = scenario_file.load_scenario(scenario_path) if scenario_path else None
@@ -86,9 +81,44 @@ def pruning(
         from treasurehunt.experiments.pruning_report import write_report
 
         findings = write_report(rows, out)
+    _conclude(rows, findings, out, as_json)
+
+
+@experiment.command()
+def search(
+    out: terminal.StudyFolder,
+    runs: Annotated[
+        int | None,
+        typer.Option(min=1, max=10_000, help="Of each random method: 30, or 6 if quick."),
+    ] = None,
+    quick: terminal.Quick = False,
+    jobs: terminal.Jobs = -1,
+    scheduler: terminal.Scheduler = None,
+    seed: terminal.Seed = 0,
+    as_json: terminal.Json = False,
+) -> None:
+    """Compare the planners and objectives for a lost target. Run it again to resume."""
+    with terminal.reporting() as progress:
+        from treasurehunt.experiments import runner, search
+
+        if scheduler is None:
+            search.warm_up()
+        rows = runner.run_study(
+            search.search_study(quick, seed, runs), out, jobs, scheduler, progress
+        )
+        progress("Writing the report")
+        from treasurehunt.experiments.search_report import write_report
+
+        findings = write_report(rows, out)
+    _conclude(rows, findings, out, as_json)
+
+
+def _conclude(rows: list[dict[str, Any]], findings: list[str], out: Path, as_json: bool) -> None:
+    from treasurehunt.documents import json_bytes
+
     if as_json:
         failed = sum(row["status"] != "ok" for row in rows)
         summary = {"out": str(out), "trials": len(rows), "failed": failed, "findings": findings}
-        typer.echo(documents.json_bytes(summary), nl=False)
+        typer.echo(json_bytes(summary), nl=False)
     else:
         typer.echo("\n".join([*findings, f"In {out}: report.md, results.csv and the figures"]))

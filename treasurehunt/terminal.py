@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from treasurehunt.errors import InputError, NoRouteError
+from treasurehunt.files import check_outputs
 from treasurehunt.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -29,6 +30,24 @@ Jobs = Annotated[int, typer.Option(min=-1, metavar="N", help="Processes; -1 is o
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run the trials on this Dask cluster.")
 ]
+
+
+Picture = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Draw the plan: .png, .svg or .pdf.")
+]
+
+
+def option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
+
+
+def picture_kind(picture: Path | None, source: Path) -> str:
+    """The format to draw in. Refuses a picture that could not be written."""
+    if picture:
+        if picture.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise InputError(f"{picture}: a picture must be a .png, .svg or .pdf file")
+        check_outputs([picture], [source])
+    return picture.suffix[1:].lower() if picture else ""
 
 
 def make_app(summary: str) -> typer.Typer:

@@ -72,7 +72,7 @@ def draw_plan(
     scale = figure.add_axes(box(map_width - 2.0, 1.05, 2.4, 0.13))
     legend += _draw_targets(axes, scale, scenario, plan, left_out or {}, unit, metres)
     legend += _draw_ends(axes, scenario)
-    _draw_scale(axes, metres, north)
+    draw_scale(axes, metres, north)
 
     columns = max(3, int((map_width - 2.6) / 1.45))
     place = box(0.3, 1.42, 0, 0)[:2]
@@ -220,7 +220,7 @@ def _draw_ends(axes: Axes, scenario: Scenario) -> list[Any]:
     ]
 
 
-def _draw_scale(axes: Axes, metres: float, north: bool) -> None:
+def draw_scale(axes: Axes, metres: float, north: bool) -> None:
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     power = 10.0 ** np.floor(np.log10(1.8 * metres))
     length = max(step * power for step in (1, 2, 5) if step * power <= 1.8 * metres)

@@ -1,0 +1,168 @@
+"""The search study's figures and report. Every number in them is computed from the trials."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+
+from treasurehunt.arrays import Floats
+from treasurehunt.drawing.plans import picture_bytes
+from treasurehunt.experiments.runner import Row
+from treasurehunt.experiments.statistics import estimate, figure, paired_p
+from treasurehunt.files import write_files
+
+TITLES = {
+    "4.3.3": "Constraint programming by grid and horizon",
+    "4.4.3": "Cross-entropy on three objectives, and the simple planners",
+    "4.5.1": "Constraint programming against cross-entropy",
+    "4.5.2": "Objectives for time against detection",
+    "4.5.3": "With and without the heuristic, under a receding horizon",
+}
+BY_VALUE = ("4.3.3", "4.5.1")  # These compare solvers on DTR, and the others expected times.
+METHOD = (
+    "The scenarios are rebuilt from the dissertation's descriptions. A method named for an objective "
+    "is cross-entropy on it; H is the heuristic with β = 0.9 and η = 1. Ours plans the whole horizon "
+    "at once. Figures are means with 95% intervals. In the dominance charts, + (green) marks a look "
+    "by which the first method has detected more than the second and - (red) less, by Wilcoxon's "
+    "test at 5%. A proof with all-different holds for that model only."
+)
+
+
+def write_report(rows: Sequence[Row], out: Path) -> list[str]:
+    """Write `report.md` and its figures. Returns the findings."""
+    trials = pd.DataFrame(rows).reindex(columns=[*{key for row in rows for key in row} | {"curve"}])
+    failed, trials = trials[trials["status"] != "ok"], trials[trials["curve"].notna()]
+    findings = _findings(trials)
+    if len(failed):
+        findings.append(f"{len(failed)} trials failed, the first with {failed['error'].iloc[0]}")
+    lines = ["# Search experiment", "", *(f"- {finding}" for finding in findings), "", METHOD]
+    contents = {}
+    for name, part in trials.groupby("part"):
+        lines += ["", f"## {name} {TITLES[name]}", "", f"![Detection by look]({name}.png)", ""]
+        lines += [
+            "| Scenario | Looks | Method | DTR | Expected time | Detection | Seconds | Proven |",
+            "|---" * 8 + "|",
+        ]
+        for (scenario, looks, method), runs in part.groupby(
+            ["scenario", "horizon", "method"], sort=False
+        ):
+            value, *others = (
+                str(estimate(runs[key], np.mean))
+                for key in ("value", "expected_time", "detection", "seconds")
+            )
+            cells = (
+                scenario,
+                looks,
+                method,
+                value * (name in BY_VALUE),
+                *others,
+                "yes" * bool(runs["proven"].all()),
+            )
+            lines.append(f"| {' | '.join(map(str, cells))} |")
+        contents[out / f"{name}.png"] = picture_bytes(_figure(part, name not in BY_VALUE))
+    write_files(contents | {out / "report.md": "\n".join([*lines, ""]).encode()})
+    return findings
+
+
+def _findings(trials: pd.DataFrame) -> list[str]:
+    def means(parts: Sequence[str], key: str) -> pd.DataFrame:
+        chosen = trials[trials["part"].isin(parts)]
+        return chosen.pivot_table(key, ["part", "scenario", "horizon"], "method")
+
+    def count(wins: pd.Series) -> str:
+        return f"{int(wins.sum())} of {len(wins)}"
+
+    values, times, far = (
+        means(BY_VALUE, "value"),
+        means(["4.4.3", "4.5.2"], "expected_time"),
+        means(["4.5.3"], "expected_time"),
+    )
+    return [
+        f"Our planner's DTR is at least every other solver's in {count(values['ours'] >= values.max(axis=1) - 1e-7)} cases.",
+        f"Its expected time is at most every other method's mean in {count(times['ours'] <= times.min(axis=1) + 1e-9)}.",
+        f"Cross-entropy on LET finds the target sooner than on detection in {count(times['LET'] < times['detection'])}.",
+        f"The heuristic shortens LET's expected time in {count(far['LET + H'] < far['LET'])}, and DTR's in {count(far['DTR + H'] < far['DTR'])}.",
+        f"Over 10,000 simulated targets a plan, no detection curve is off by more than {figure(trials['simulation_error'].max())}.",
+    ]
+
+
+def _figure(part: pd.DataFrame, dominance: bool) -> Figure:
+    cases = list(part.groupby(["scenario", "horizon"], sort=False))
+    across = min(len(cases), 2 if dominance else 4)
+    down = -(-len(cases) // across)
+    picture = Figure(
+        figsize=(max(7, across * (7.5 if dominance else 3.6)), 0.5 + 2.9 * down),
+        dpi=110,
+        layout="constrained",
+    )
+    slots = iter(picture.subplots(down, across * (1 + dominance), squeeze=False).ravel())
+    colours = {
+        method: "black" if method == "ours" else f"C{n}"
+        for n, method in enumerate(part["method"].unique())
+    }
+    for (scenario, looks), case in cases:
+        axes = next(slots)
+        curves = {
+            method: np.array([text.split() for text in runs["curve"]], float)
+            for method, runs in case.groupby("method", sort=False)
+        }
+        for method, runs in curves.items():
+            axes.plot(
+                1 + np.arange(looks),
+                runs.mean(axis=0),
+                "--" if method == "ours" else "-",
+                color=colours[method],
+                label=method,
+            )
+        axes.set(title=f"{scenario}, {looks} looks", xlabel="Look", ylabel="Detection")
+        axes.xaxis.get_major_locator().set_params(integer=True)
+        if dominance:
+            _dominance(
+                next(slots), {method: runs for method, runs in curves.items() if len(runs) > 1}
+            )
+    for axes in slots:
+        axes.set_axis_off()
+    picture.legend(
+        *picture.axes[0].get_legend_handles_labels(),
+        loc="outside upper center",
+        ncols=7,
+        frameon=False,
+    )
+    return picture
+
+
+def _dominance(axes: Axes, curves: dict[str, Floats]) -> None:
+    pairs = list(itertools.combinations(list(curves)[:4], 2))
+    if not pairs:
+        axes.set_axis_off()
+        return
+    signs = np.array([
+        [np.sign(a.mean() - b.mean()) * (paired_p(a, b[: len(a)]) < 0.05 if len(a) <= len(b) else 0) for a, b in zip(curves[one].T, curves[other].T, strict=True)]
+        for one, other in pairs
+    ])  # fmt: skip
+    extent = (0.5, signs.shape[1] + 0.5, len(pairs) - 0.5, -0.5)
+    axes.imshow(
+        signs,
+        ListedColormap(["#e8938c", "white", "#7cc79b"]),
+        vmin=-1,
+        vmax=1,
+        aspect="auto",
+        extent=extent,
+    )
+    for row, look in np.argwhere(signs):
+        axes.text(
+            look + 1,
+            row,
+            "+" if signs[row, look] > 0 else "-",
+            ha="center",
+            va="center",
+            size=min(9, 250 / signs.shape[1]),
+        )
+    axes.set_yticks(range(len(pairs)), [f"{one} / {other}" for one, other in pairs], size=8)
+    axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.set(xlabel="Look", title="Dominance")

@@ -1,0 +1,1 @@
+"""Searches by drones over real ground."""

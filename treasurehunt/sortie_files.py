@@ -1,0 +1,164 @@
+"""What a planned sortie gives the team: routes, missions, pictures, and the belief that is left."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely import Geometry
+
+from treasurehunt.documents import json_bytes
+from treasurehunt.drawing.plans import picture_bytes
+from treasurehunt.drawing.searches import draw_curve, draw_sortie
+from treasurehunt.files import csv_bytes, write_files
+from treasurehunt.flight.coverage import along
+from treasurehunt.flight.planner import MARGIN, Sortie
+from treasurehunt.geometry.shapes import parts
+from treasurehunt.maps import missions
+from treasurehunt.maps.frame import LocalFrame
+from treasurehunt.maps.rasters import Raster
+from treasurehunt.terminal import counted
+
+FILES = (
+    "routes.geojson",
+    "routes.gpx",
+    "routes.kml",
+    "map.png",
+    "curve.png",
+    "curve.csv",
+    "posterior.tif",
+)
+SEPARATION = 10.0  # metres of height between drones
+
+
+def figures(sortie: Sortie, zones: Geometry) -> dict[str, Any]:
+    belief, fleet = sortie.belief, sortie.fleet
+    places, masses = belief.places(belief.live), belief.mass.ravel()[belief.live]
+    reach = fleet.range / (1 if fleet.one_way else 2) + fleet.sweep_width / 2
+    shapely.prepare(zones)
+    return {
+        "detection": sortie.coverage.detection,
+        "mean_distance": sortie.coverage.mean_distance(fleet.range),
+        "lengths": [round(float(along(line)[-1]), 1) for line in sortie.lines],
+        "minutes": round(sortie.seconds / 60, 1),
+        "pod": fleet.pod,
+        "off_map": max(0.0, round(1 - float(masses.sum()), 6)),
+        "out_of_range": float(masses @ (np.hypot(*places.T) > reach)),
+        "in_no_fly_zones": float(masses @ shapely.intersects_xy(zones, *places.T)),
+    }
+
+
+def summary(found: dict[str, Any], drones: int) -> list[str]:
+    lengths = found["lengths"]
+    lines = [
+        f"{found['detection']:.1%} chance of finding the target in {found['minutes']:.0f} minutes: "
+        f"{counted(len(lengths), 'drone')}, up to {max(lengths) / 1000:.1f} km each, "
+        f"{found['pod']:.0%} detection per pass."
+    ]
+    if len(lengths) < drones:
+        lines.append(f"Only {len(lengths)} of the {drones} drones are needed.")
+    places = {
+        "off_map": "off the map",
+        "out_of_range": "out of range",
+        "in_no_fly_zones": "in no-fly zones",
+    }
+    lines += [
+        f"{found[key]:.1%} of the probability lies {where}."
+        for key, where in places.items()
+        if found[key] >= 5e-4
+    ]
+    return lines
+
+
+def write_sortie(
+    sortie: Sortie,
+    raster: Raster,
+    zones: Geometry,
+    frame: LocalFrame,
+    altitude: float | None,
+    folder: Path,
+) -> list[str]:
+    """Write `FILES` and, given an altitude, the missions. Returns what to tell of those."""
+    found, fleet = figures(sortie, zones), sortie.fleet
+    routes = {f"Drone {n}": frame.to_degrees(line) for n, line in enumerate(sortie.lines, 1)}
+    features = [
+        frame.line_feature(line, drone=n, length_m=length)
+        for n, (line, length) in enumerate(zip(sortie.lines, found["lengths"], strict=True), 1)
+    ]
+    metres = np.linspace(0, sortie.seconds * fleet.speed, 201)
+    minutes, detection, left = (
+        metres / fleet.speed / 60,
+        sortie.coverage.by(metres + 1e-6),
+        sortie.posterior,
+    )
+    contents = (
+        json_bytes({"type": "FeatureCollection", "features": features}),
+        missions.gpx(routes),
+        missions.kml(routes),
+        picture_bytes(draw_sortie(sortie, zones, summary(found, fleet.drones)[0])),
+        picture_bytes(draw_curve(minutes, detection)),
+        csv_bytes(
+            [
+                ("minutes", "metres", "detection"),
+                *np.c_[minutes, metres, detection].round(5).tolist(),
+            ]
+        ),
+        replace(raster, values=left, off_map=max(0.0, 1 - left.sum())).geotiff(),
+    )
+    files, notes = dict(zip(FILES, contents, strict=True)), []
+    if altitude is None:
+        notes.append("No mission files were written, since they need an --altitude.")
+    else:
+        notes += _missions(sortie, zones, frame, altitude, files)
+    write_files({folder / name: data for name, data in files.items()})
+    # A mission from an earlier plan must not be flown as if it belonged to this one.
+    for old in folder.glob("drone-*"):
+        if re.fullmatch(r"drone-\d+\.(plan|waypoints)", old.name) and old.name not in files:
+            old.replace(old.with_name(f"{old.name}.outdated"))
+    return notes
+
+
+def _missions(
+    sortie: Sortie, zones: Geometry, frame: LocalFrame, altitude: float, files: dict[str, bytes]
+) -> list[str]:
+    lines, fleet = (
+        shapely.multilinestrings([shapely.LineString(line) for line in sortie.lines]),
+        sortie.fleet,
+    )
+    near = parts(
+        [
+            (zones & lines.envelope.buffer(25 * MARGIN)).buffer(
+                0.1, join_style="mitre", cap_style="square"
+            )
+        ]
+    )[0]
+    # A fence has no holes, so one round a zone that the routes lie within is left out.
+    outlines = [shapely.Polygon(zone.exterior).simplify(1.0) for zone in near]
+    fences = [
+        frame.to_degrees(np.array(o.exterior.coords)) for o in outlines if not o.intersects(lines)
+    ]
+    top = altitude + SEPARATION * (len(sortie.lines) - 1)
+    heights = (
+        f"{altitude:g} m"
+        if top == altitude
+        else f"{altitude:g} to {top:g} m, {SEPARATION:g} m apart,"
+    )
+    notes = [f"The missions fly {heights} above the launch point, and do not follow the terrain."]
+    for n, line in enumerate(sortie.lines, 1):
+        items = missions.flight_items(
+            frame.to_degrees(line), altitude + SEPARATION * (n - 1), fleet.speed, not fleet.one_way
+        )
+        if len(items) >= missions.MAX_ITEMS:
+            notes.append(
+                f"Drone {n} has no mission: its {len(items):,} items are more than an autopilot holds ({missions.MAX_ITEMS}). Plan a shorter range."
+            )
+            continue
+        files[f"drone-{n}.plan"] = missions.ground_control_plan(items, fleet.speed, fences)
+        files[f"drone-{n}.waypoints"] = missions.waypoint_file(items)
+    if fleet.one_way:
+        notes.append(
+            "Each one-way mission ends by hovering at its last waypoint; the pilot must land it."
+        )
+    return notes
