@@ -34,7 +34,7 @@ def proofs(scenarios: list[Path]) -> None:
 
 @app.command()
 def rival(seeds: int = 3) -> None:
-    """Cross-entropy runs until it converges. The default gets a twentieth of that time."""
+    """Cross-entropy runs until it converges. The default gets a fifteenth of that time."""
     warm_up()
     print_header("Scenario", "Cross-entropy", "CPU s", "Ours", "CPU s", "Time ratio")
     for name in NAMES:
@@ -44,7 +44,7 @@ def rival(seeds: int = 3) -> None:
             other = mts.GridPlan.of(search, aim, mts.cross_entropy(search, aim, seed))
             theirs = time.process_time() - began
             search, began = mts.scenario(name), time.process_time()
-            plan = mts.plan_grid(search, aim, seed=seed, time_limit=theirs / 20)
+            plan = mts.plan_grid(search, aim, seed=seed, time_limit=theirs / 15)
             rows.append(
                 (other.expected_time, theirs, plan.expected_time, time.process_time() - began)
             )

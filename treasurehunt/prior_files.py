@@ -57,7 +57,10 @@ class Prior:
 
     def after_tracks(self, lines: Sequence[Floats], sweep_width: float, pod: float) -> "Prior":
         swept = coverage(self.belief, lines, sweep_width, pod)
-        note = f"The tracks already searched had a {swept.detection:.1%} chance; the figures are for what is left."
+        note = (
+            f"The tracks already searched had a {swept.detection:.1%} chance; "
+            "the figures are for what is left."
+        )
         return Prior(self.belief.given_not_found(swept.left), self.raster, (*self.notes, note))
 
 
@@ -68,7 +71,7 @@ def load_prior(
     start: datetime | None = None,
     crs: str | None = None,
 ) -> Prior:
-    """From a GeoTIFF, from OpenDrift's particles for a search of so many seconds, or from polygons."""
+    """From a GeoTIFF, polygons, or OpenDrift's particles for a search of so many seconds."""
     source = Source.named(name)
     if source.path.suffix.lower() not in (".tif", ".tiff", ".nc", ".nc4"):
         return _from_polygons(source, frame, crs)
@@ -148,7 +151,8 @@ def _from_polygons(source: Source, frame: LocalFrame, crs: str | None) -> Prior:
             feature.values.get(column, "").rstrip(" %") if column else "1" for feature in features
         ]
         shapes = [repaired(frame.to_metres(feature.shape)) for feature in features]
-        side, xs, ys = _grid(*np.reshape(shapely.total_bounds(shapes), (2, 2)), 2 * CELLS)
+        low, high = np.reshape(shapely.total_bounds(shapes), (2, 2))
+        side, xs, ys = _grid(low, high, 2 * CELLS)
         (x, y), values = (
             np.meshgrid(xs[1:] - side / 2, ys[1:] + side / 2),
             np.zeros((len(ys) - 1, len(xs) - 1)),

@@ -40,7 +40,8 @@ def grid(
         aim = Objective(objective.strip().lower(), discount)  # type: ignore[arg-type]
         plan = plan_grid(search, aim, seed=seed, time_limit=time_limit, effort=effort)
         headline = (
-            f"{plan.detection:.2%} chance of detection in {terminal.counted(search.horizon, 'look')}; "
+            f"{plan.detection:.2%} chance of detection in "
+            f"{terminal.counted(search.horizon, 'look')}; "
             f"expected time {plan.expected_time:.3f}."
         )
         if picture:

@@ -60,7 +60,8 @@ def load_search(path: str | Path) -> GridSearch:
         with blaming("motion"):
             motion = given.motion.on((len(prior), len(prior[0]))) if given.motion else None
         glimpse = _grid(given.glimpse) if isinstance(given.glimpse, list) else given.glimpse
-        return GridSearch(**dict(given) | {"prior": prior, "motion": motion, "glimpse": glimpse})
+        moving = given.agents, given.horizon, given.moves, given.stay
+        return GridSearch(prior, *moving, glimpse, motion, given.blocked)
 
 
 def grid_plan_document(plan: "GridPlan") -> dict[str, Any]:

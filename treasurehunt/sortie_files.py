@@ -152,7 +152,8 @@ def _missions(
         )
         if len(items) >= missions.MAX_ITEMS:
             notes.append(
-                f"Drone {n} has no mission: its {len(items):,} items are more than an autopilot holds ({missions.MAX_ITEMS}). Plan a shorter range."
+                f"Drone {n} has no mission: its {len(items):,} items are more than an "
+                f"autopilot holds ({missions.MAX_ITEMS}). Plan a shorter range."
             )
             continue
         files[f"drone-{n}.plan"] = missions.ground_control_plan(items, fleet.speed, fences)

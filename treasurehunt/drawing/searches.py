@@ -35,7 +35,7 @@ def draw_sortie(sortie: Sortie, zones: Geometry, title: str) -> Figure:
     top = np.quantile(density[density > 0], 0.998) if density.any() else 1.0
     x, y = np.moveaxis(belief.centres[shown], -1, 0)
     mesh = axes.pcolormesh(
-        x, y, np.ma.masked_equal(density, 0), cmap=SHADES, vmin=0, vmax=1.25 * top, rasterized=True
+        x, y, np.ma.masked_equal(density, 0), cmap=SHADES, vmin=0, vmax=1.9 * top, rasterized=True
     )
     figure.colorbar(
         mesh, shrink=0.6, format=PercentFormatter(1), label="Probability per hectare, at launch"

@@ -1,4 +1,4 @@
-"""The search study: the experiments of Lanillos 2013, 4.3.3, 4.4.3 and 4.5, with our planner too."""
+"""The search study: sections 4.3.3, 4.4.3 and 4.5 of Lanillos 2013, with our planner too."""
 
 import functools
 import time
@@ -21,7 +21,7 @@ OBJECTIVES = {
     "LET + H": Objective("let", heuristic=0.9),
     "DTR + H": Objective("dtr", heuristic=0.9),
 }
-SIMPLE = {"random": rivals.random_walk, "greedy": rivals.greedy, "depth 3": rivals.depth_limited}
+SIMPLE = {"greedy": rivals.greedy, "random": rivals.random_walk, "depth 3": rivals.depth_limited}
 SOLVERS = ("CP", "CP all-different", "cross-entropy", "ours")
 # Each part's scenarios, with the horizon and how far each plan looks ahead.
 PARTS: dict[str, list[tuple[str, int, int]]] = {
@@ -48,7 +48,7 @@ QUICK = {"5 x 5", "still", "wind", "A", "B"}
 
 
 def search_study(quick: bool = False, seed: int = 0, runs: int | None = None) -> Study:
-    """A method named for an objective is cross-entropy on it. Solvers run once, the others often."""
+    """A method named for an objective is cross-entropy on it. Solvers run only once."""
     trials: list[Row] = []
     for part, cases in PARTS.items():
         for name, looks, ahead in cases:
@@ -73,7 +73,9 @@ def _trial(trial: Row, seed: int, seconds: float) -> Row:
     if " x " in name:
         side = int(name.split()[0])
         search = GridSearch(
-            blob((side, side), *[(side - 1) / 2] * 2, side / 5), [(side - 1, 0)], trial["horizon"]
+            blob((side, side), (side - 1) / 2, (side - 1) / 2, side / 5),
+            [(side - 1, 0)],
+            trial["horizon"],
         )
     else:
         search = scenario(name, trial["horizon"])

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from treasurehunt.arrays import Floats
 from treasurehunt.drawing.plans import picture_bytes
@@ -25,11 +26,11 @@ TITLES = {
 }
 BY_VALUE = ("4.3.3", "4.5.1")  # These compare solvers on DTR, and the others expected times.
 METHOD = (
-    "The scenarios are rebuilt from the dissertation's descriptions. A method named for an objective "
-    "is cross-entropy on it; H is the heuristic with β = 0.9 and η = 1. Ours plans the whole horizon "
-    "at once. Figures are means with 95% intervals. In the dominance charts, + (green) marks a look "
-    "by which the first method has detected more than the second and - (red) less, by Wilcoxon's "
-    "test at 5%. A proof with all-different holds for that model only."
+    "The scenarios are rebuilt from the dissertation's descriptions. A method named for an "
+    "objective is cross-entropy on it; H is the heuristic with β = 0.9 and η = 1. Ours plans the "
+    "whole horizon at once. Figures are means with 95% intervals. In the dominance charts, + "
+    "(green) marks a look by which the first method has detected more than the second and - (red) "
+    "less, by Wilcoxon's test at 5%. A proof with all-different holds for that model only."
 )
 
 
@@ -38,6 +39,8 @@ def write_report(rows: Sequence[Row], out: Path) -> list[str]:
     trials = pd.DataFrame(rows).reindex(columns=[*{key for row in rows for key in row} | {"curve"}])
     failed, trials = trials[trials["status"] != "ok"], trials[trials["curve"].notna()]
     findings = _findings(trials)
+    if empty := len(rows) - len(failed) - len(trials):
+        findings.append(f"Constraint programming found no plan within its time in {empty} trials.")
     if len(failed):
         findings.append(f"{len(failed)} trials failed, the first with {failed['error'].iloc[0]}")
     lines = ["# Search experiment", "", *(f"- {finding}" for finding in findings), "", METHOD]
@@ -82,12 +85,16 @@ def _findings(trials: pd.DataFrame) -> list[str]:
         means(["4.4.3", "4.5.2"], "expected_time"),
         means(["4.5.3"], "expected_time"),
     )
+    best = count(values["ours"] >= values.max(axis=1) - 1e-7)
+    soonest = count(times["ours"] <= times.min(axis=1) + 1e-9)
+    sooner, error = count(times["LET"] < times["detection"]), trials["simulation_error"].max()
+    let, dtr = (count(far[f"{name} + H"] < far[name]) for name in ("LET", "DTR"))
     return [
-        f"Our planner's DTR is at least every other solver's in {count(values['ours'] >= values.max(axis=1) - 1e-7)} cases.",
-        f"Its expected time is at most every other method's mean in {count(times['ours'] <= times.min(axis=1) + 1e-9)}.",
-        f"Cross-entropy on LET finds the target sooner than on detection in {count(times['LET'] < times['detection'])}.",
-        f"The heuristic shortens LET's expected time in {count(far['LET + H'] < far['LET'])}, and DTR's in {count(far['DTR + H'] < far['DTR'])}.",
-        f"Over 10,000 simulated targets a plan, no detection curve is off by more than {figure(trials['simulation_error'].max())}.",
+        f"Our planner's DTR is at least every other solver's in {best} cases.",
+        f"Its expected time is at most every other method's mean in {soonest}.",
+        f"Cross-entropy on LET finds the target sooner than on detection in {sooner}.",
+        f"The heuristic shortens LET's expected time in {let}, and DTR's in {dtr}.",
+        f"With 10,000 simulated targets, no detection curve is off by more than {figure(error)}.",
     ]
 
 
@@ -120,7 +127,7 @@ def _figure(part: pd.DataFrame, dominance: bool) -> Figure:
                 label=method,
             )
         axes.set(title=f"{scenario}, {looks} looks", xlabel="Look", ylabel="Detection")
-        axes.xaxis.get_major_locator().set_params(integer=True)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         if dominance:
             _dominance(
                 next(slots), {method: runs for method, runs in curves.items() if len(runs) > 1}
@@ -141,10 +148,12 @@ def _dominance(axes: Axes, curves: dict[str, Floats]) -> None:
     if not pairs:
         axes.set_axis_off()
         return
-    signs = np.array([
-        [np.sign(a.mean() - b.mean()) * (paired_p(a, b[: len(a)]) < 0.05 if len(a) <= len(b) else 0) for a, b in zip(curves[one].T, curves[other].T, strict=True)]
-        for one, other in pairs
-    ])  # fmt: skip
+    runs = min(map(len, curves.values()))
+
+    def verdict(a: Floats, b: Floats) -> float:
+        return float(np.sign(a.mean() - b.mean())) * (paired_p(a[:runs], b[:runs]) < 0.05)
+
+    signs = np.array([[*map(verdict, curves[one].T, curves[other].T)] for one, other in pairs])
     extent = (0.5, signs.shape[1] + 0.5, len(pairs) - 0.5, -0.5)
     axes.imshow(
         signs,
@@ -164,5 +173,5 @@ def _dominance(axes: Axes, curves: dict[str, Floats]) -> None:
             size=min(9, 250 / signs.shape[1]),
         )
     axes.set_yticks(range(len(pairs)), [f"{one} / {other}" for one, other in pairs], size=8)
-    axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.set(xlabel="Look", title="Dominance")

@@ -33,7 +33,8 @@ class Belief:
     def __post_init__(self) -> None:
         for row, column in np.argwhere(~(np.isfinite(self.mass) & (self.mass >= 0))):
             raise InputError(
-                f"the prior is {self.mass[row, column]:g} in row {row + 1}, column {column + 1}, not 0 or more"
+                f"the prior is {self.mass[row, column]:g} in row {row + 1}, column {column + 1}, "
+                "not 0 or more"
             )
         if not self.mass.any():
             raise InputError("the prior has no mass: every cell is 0 or has no data")
@@ -84,9 +85,8 @@ class Belief:
         for corner in np.ndindex(2, 2):
             cell = np.floor(place) + np.reshape(corner, (2, 1, 1))
             share = (1 - np.abs(place - cell)).prod(axis=0)
-            moved += np.histogram2d(
-                *(cell + 0.5).reshape(2, -1), edges, weights=(mass * share).ravel()
-            )[0]
+            cells = (cell + 0.5).reshape(2, -1).T
+            moved += np.histogramdd(cells, edges, weights=(mass * share).ravel())[0]
         return moved
 
     def given_not_found(self, left: Floats) -> "Belief":

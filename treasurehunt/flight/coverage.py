@@ -1,7 +1,8 @@
-"""What flying some lines finds. Each pass within half the sweep width is one chance of detection."""
+"""What flying some lines finds. Each pass within half the sweep width is a chance to detect."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -76,7 +77,7 @@ def coverage(
     marks = np.concatenate([points_at(*both) for both in zip(lines, flown, strict=True)])
     metres, hits = np.concatenate(flown), [np.zeros(0, np.int64)]
     radius = np.hypot(sweep_width / 2, step / 12**0.5)  # makes up for the gaps between marks
-    for begin, end in zip(slices, slices[1:], strict=False):
+    for begin, end in pairwise(slices):
         now = np.flatnonzero((metres >= begin) & (metres < end))
         if len(now) and len(points):
             moved, tree = points + drift * (begin + end) / 2, KDTree(marks[now])

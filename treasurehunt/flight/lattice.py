@@ -26,7 +26,7 @@ def lattice_routes(
     points: Floats, masses: Floats, fleet: Fleet, airspace: Airspace, rng: np.random.Generator,
     effort: float, deadline: float,
 ) -> list[list[Floats]]:  # fmt: skip
-    """Two plans, each with the spots that each drone flies over. They may overrun the range a little."""
+    """Two plans of the spots that each drone flies over. They may overrun the range a little."""
     spots = _spots(points, masses, fleet, airspace)
     visits, table = int(fleet.range / spots.step) + 1, spots.table
     used = min(visits * fleet.drones, len(table))

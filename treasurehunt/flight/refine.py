@@ -47,7 +47,7 @@ def refined(
     if pixel > width / 2:
         return lines
     edges = [np.arange(a, b + pixel, pixel) for a, b in zip(low, high, strict=True)]
-    mass = ndimage.gaussian_filter(np.histogram2d(*points.T, edges, weights=masses)[0], SMOOTH)
+    mass = ndimage.gaussian_filter(np.histogramdd(points, edges, weights=masses)[0], SMOOTH)
     slots = min(
         mass.size,
         int(
@@ -96,7 +96,7 @@ def _mark_cuts(fences: Floats, line: Floats, cut: Bools) -> None:
 
 @inline
 def _nearest(places: Floats, leg: int, x: float, y: float) -> tuple[float, float, float]:
-    """The share of the way along a leg that is nearest a point, and the point's offset from there."""
+    """How far along a leg is nearest a point, and the point's offset from there."""
     dx, dy = places[leg + 1, 0] - places[leg, 0], places[leg + 1, 1] - places[leg, 1]
     x, y = x - places[leg, 0], y - places[leg, 1]
     share = min(1.0, max(0.0, (x * dx + y * dy) / (dx * dx + dy * dy + 1e-12)))

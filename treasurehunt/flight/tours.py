@@ -53,7 +53,8 @@ class Tours(NamedTuple):
         rows, count = len(routes) + 1, len(spots.table)
         t = cls(
             np.zeros((rows, room), np.int64), np.array([*map(len, routes), 0]) + 1,
-            np.zeros((rows, room, 4)), np.zeros(rows), np.full(count, -1), np.zeros(count, np.int64),
+            np.zeros((rows, room, 4)), np.zeros(rows), np.full(count, -1),
+            np.zeros(count, np.int64),
             np.zeros((2, 6, 3), np.int64), np.zeros((2, 2 * room + 1), np.int64),
         )  # fmt: skip
         for drone, route in enumerate(routes):

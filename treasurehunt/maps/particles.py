@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import netCDF4
 import numpy as np
@@ -47,7 +48,7 @@ def read_particles(path: Path) -> Particles:
             places = np.stack(
                 [np.ma.filled(file[axis][:].astype(float), np.nan) for axis in ("lon", "lat")], -1
             )
-            times = netCDF4.num2date(
+            times: Any = netCDF4.num2date(
                 file["time"][:], file["time"].units, only_use_cftime_datetimes=False
             )
             meanings = getattr(file.variables.get("status"), "flag_meanings", "").split()

@@ -82,7 +82,8 @@ def read_raster(path: Path, crs: str | None = None) -> Raster:
                 )
             if file.transform.is_identity or not (file.crs or crs):
                 raise InputError(
-                    "the raster has no coordinate system or no position; give --crs if only the system is missing"
+                    "the raster has no coordinate system or no position; "
+                    "give --crs if only the system is missing"
                 )
             values = file.read(1, masked=True).astype(float) * file.scales[0] + file.offsets[0]
             system, off_map = (

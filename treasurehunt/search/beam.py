@@ -20,8 +20,13 @@ class _Beam(NamedTuple):
     finds: Floats
 
 
-def best_paths(t: Tables, start: int, free: Floats, weights: Floats, width: int) -> Ints:
-    """Up to `width` good paths, the best first. `weights` are by look and cell."""
+def best_paths(
+    t: Tables, start: int, free: Floats, weights: Floats, width: int, trust: float
+) -> Ints:
+    """Up to `width` good paths, the best first. `weights` are by look and cell.
+
+    The guide to what is to come is a bound, and too hopeful; `trust` scales it down.
+    """
     looks, guide = len(free), np.empty_like(free)
     fill_guide(t, free, weights, guide, np.empty(free.shape[1]))
     shape = 2, width, looks * max(1, int(np.diff(t.sights.begin).max()))
@@ -37,7 +42,7 @@ def best_paths(t: Tables, start: int, free: Floats, weights: Floats, width: int)
         np.empty(9 * width),
         np.empty((3, free.shape[1])),
     )
-    count = _search(t, start, free, weights, guide, beam, offers, ranks, crowd)
+    count = _search(t, start, free, weights, trust * guide, beam, offers, ranks, crowd)
     return beam.paths[looks % 2, :count]
 
 
@@ -133,8 +138,8 @@ def _search(
 
 @kernel
 def leave_room(t: Tables, others: Ints, free: Floats, weights: Floats) -> None:
-    """Take the other agents' finds out of `free`, and what they would find anyway out of `weights`."""
-    for look in range(len(free)):
+    """Take others' finds out of `free`, and what they would find anyway out of `weights`."""
+    for look in range(others.shape[1]):
         for cell in others[:, look]:
             for at in range(t.sights.begin[cell], t.sights.begin[cell + 1]):
                 seen = t.sights.cells[at]
@@ -144,7 +149,7 @@ def leave_room(t: Tables, others: Ints, free: Floats, weights: Floats) -> None:
                     for sink in range(free.shape[1] if moves else 0):
                         free[later, sink] -= found * t.carried[moves, seen, sink]
                     free[later, seen] -= 0.0 if moves else found
-    for look in range(len(free) - 1, 0, -1):
+    for look in range(others.shape[1] - 1, 0, -1):
         for cell in others[:, look]:
             for at in range(t.sights.begin[cell], t.sights.begin[cell + 1]):
                 seen = t.sights.cells[at]

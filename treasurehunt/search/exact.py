@@ -54,8 +54,8 @@ class Exact:
         self._reach = _Reach(down[order], across[order], within, number, sight)
         self._stack = _Stack(
             np.r_[t.starts, np.zeros(depths, np.int64)], np.zeros((depths, 9), np.int64),
-            np.full((depths, 9), -np.inf), np.zeros(depths + 1), np.empty((depths + 1, looks, cells)),
-            np.full(1, -2),
+            np.full((depths, 9), -np.inf), np.zeros(depths + 1),
+            np.empty((depths + 1, looks, cells)), np.full(1, -2),
         )  # fmt: skip
         self._stack.beliefs[0] = t.free
 
@@ -86,14 +86,15 @@ class Exact:
 
 @inline
 def _near(t: Tables, r: _Reach, cell: int, rank: int) -> int:
-    return int(r.number[t.row[cell] + r.down[rank], t.column[cell] + r.across[rank]])
+    row, column = t.row[cell] + r.down[np.uint64(rank)], t.column[cell] + r.across[np.uint64(rank)]
+    return int(r.number[np.uint64(row), np.uint64(column)])
 
 
 @helper
 def _prospects(
     t: Tables, r: _Reach, belief: Floats, weights: Floats, cell: int, first: int, scratch: Floats
 ) -> None:
-    """Leave in `scratch[first % 2]` the most to gain from each cell next to this, from look `first` on."""
+    """Leave in `scratch[first % 2]` the most to gain by each step, from look `first` on."""
     for look in range(len(belief) - 1, first - 1, -1):
         onward, here = scratch[1 - look % 2], scratch[look % 2]
         for rank in range(r.within[look - first + 1]):
@@ -125,15 +126,14 @@ def _take(t: Tables, r: _Reach, s: _Stack, depth: int) -> int:
             for rank in range(count):
                 other = _near(t, r, s.where[latest], rank)
                 if other >= 0:
-                    mass = old[look, other]
-                    for at in range(t.sights.begin[cell], t.sights.begin[cell + 1]):
-                        seen = t.sights.cells[at]
-                        mass -= (
-                            old[now, seen]
-                            * t.sights.values[at]
-                            * carried(t, now, look, seen, other)
-                        )
-                    new[look, other] = mass
+                    new[look, other] = old[look, other]
+            for at in range(t.sights.begin[cell], t.sights.begin[cell + 1]):
+                seen = t.sights.cells[at]
+                found = old[now, seen] * t.sights.values[at]
+                for rank in range(count if found > 0 else 0):
+                    other = _near(t, r, s.where[latest], rank)
+                    if other >= 0:
+                        new[look, other] -= found * carried(t, now, look, seen, other)
     return work
 
 

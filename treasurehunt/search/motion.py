@@ -64,7 +64,7 @@ class Motion:
     ) -> "Motion":
         """A drift in cells per move: two numbers, or two grids for a wind or a current.
 
-        The mean move is exactly the drift. `spread` is the chance of straying a cell along each axis.
+        The mean move is the drift. `spread` is the chance of straying a cell along each axis.
         """
         drift = np.array([np.broadcast_to(axis, shape) for axis in (down, across)], float)
         if not np.isfinite(drift).all() or not 0 <= spread <= 1:
@@ -72,5 +72,5 @@ class Motion:
         reach = int(np.ceil(np.abs(drift).max())) + (spread > 0)
         offsets = np.arange(-reach, reach + 1) - drift[..., None]
         strays = ((-1, spread / 2), (0, 1 - spread), (1, spread / 2))
-        rows, columns = sum(p * np.maximum(1 - np.abs(offsets - by), 0) for by, p in strays)
+        rows, columns = np.sum([p * (1 - np.abs(offsets - by)).clip(0) for by, p in strays], 0)
         return cls.from_kernel(shape, rows[..., :, None] * columns[..., None, :], every, closed)

@@ -1,6 +1,7 @@
-"""The default planner on a grid: ever wider beam searches, and branch and bound to prove the best."""
+"""The default planner on a grid: ever wider beam searches, and branch and bound for a proof."""
 
 import functools
+import itertools
 import math
 import time
 from collections.abc import Callable
@@ -19,9 +20,11 @@ from treasurehunt.search.motion import Motion
 from treasurehunt.search.objectives import Objective, Utility
 
 BEAM_WORK = 4e7  # width by looks by finds, summed over all beams, when there is no time limit
-PROOF_WORK = 400_000_000
+PROOF_WORK = 800_000_000
 SLICE = 100_000  # of a proof's work, between looks at the clock
 MAX_WIDTH = 1_024
+STAGE = 7  # looks
+TRUSTS = (0.5, 0.5, 1.0, 0.25, 0.7)
 
 Planner = Callable[[GridSearch, Objective], Ints]
 """Gives agents by looks of cell numbers."""
@@ -113,8 +116,9 @@ class _Solver:
     def __init__(self, search: GridSearch, objective: Objective, rng: np.random.Generator) -> None:
         self._search, self._rng, self._utility = search, rng, Utility(search, objective)
         self._t = t = tables.make_tables(search, objective)
+        self._trusts = itertools.cycle(TRUSTS)
         self._weights = np.outer(self._utility.weights[:-1], np.ones(len(t.cells)))
-        self._width, self._paths = 12, np.zeros((len(t.starts), search.horizon), np.int64)
+        self._width, self._paths = 16, np.zeros((len(t.starts), search.horizon), np.int64)
         self.value, self.ceiling = -math.inf, float(self._utility.weights[0])
 
     @property
@@ -124,7 +128,7 @@ class _Solver:
     def improve(self, work: float, deadline: float, enough: float = 0.0) -> None:
         """Take out some agents and plan them again, one by one, around the others."""
         agents, (looks, _) = len(self._paths), self._t.free.shape
-        each = looks**2 * max(1, np.count_nonzero(self._search.window)) ** 2
+        each = looks**2 * max(1, int(np.count_nonzero(self._search.window))) ** 2
         spent, rounds, took = 0.0, 0, 0.0
         while self.value == -math.inf or (
             spent < work and time.perf_counter() + 2 * took < deadline
@@ -136,7 +140,7 @@ class _Solver:
             )
             fresh = self.value == -math.inf or self._rng.random() < 0.3
             placed = [] if fresh else order[2:].tolist()
-            # An agent that goes first takes what pays soonest, which another may be better placed for.
+            # The first agent takes what pays soonest, though another may be better placed for it.
             for turn, agent in enumerate(
                 [*order[: agents - len(placed)], *order[: agents * (agents > 1)]]
             ):
@@ -144,7 +148,7 @@ class _Solver:
                 noise = 0.5 * (rounds > 0 and turn == 0 and agents > 1)
                 value = self._replan(paths, agent, placed, noise)
                 placed.append(agent)
-                spent += self._width * each
+                spent += self._width * each * min(1 + looks / 20, 4)
                 if len(placed) == agents and value > self.value:
                     self._paths, self.value = paths.copy(), value
             rounds, took = rounds + 1, time.perf_counter() - began
@@ -165,9 +169,10 @@ class _Solver:
             diagonal,
             max(window) // 2 if diagonal else sum(window) // 2 - 1,
         )
+        some = SLICE // 20
         while work > 0 and not exact.finished and time.perf_counter() < deadline:
-            paths = exact.next_above(self.value, SLICE)
-            work -= SLICE if paths is None else SLICE / 20
+            paths = exact.next_above(self.value, some)
+            work, some = work - (some if paths is None else some / 20), min(SLICE, 2 * some)
             if paths is not None and (value := self._utility.of(self._t.cells[paths])) > self.value:
                 self._paths, self.value = paths, value
         self.ceiling = min(self.ceiling, exact.ceiling)
@@ -178,14 +183,20 @@ class _Solver:
         if noise:
             wave = self._rng.normal(0, 0.3, 2) @ [t.row, t.column] + self._rng.uniform(0, 2 * np.pi)
             weights *= 1 + noise * np.sin(wave)
-        options = best_paths(t, t.starts[agent], free, weights, self._width)[
-            : 8 if t.pull.any() else 1
-        ]
-        plans = np.repeat(paths[None], len(options), axis=0)
-        plans[:, agent] = options
-        values = self._utility(t.cells[plans[:, [*others, agent]]])
-        paths[agent] = options[values.argmax()]
-        return float(values.max())
+        # The guide knows nothing of a path's own finds, so plan its rest again as it goes.
+        best, done, looks = -math.inf, 0, len(free)
+        for cut in range(0, max(looks - 6, 1), max(STAGE, looks // 12)):
+            part = t._replace(moved=t.moved[done:])
+            leave_room(part, paths[[agent], done:cut], free[done:], weights[done:])
+            done, start = cut, paths[agent, cut - 1] if cut else t.starts[agent]
+            part, trust = t._replace(moved=t.moved[cut:]), next(self._trusts)
+            options = best_paths(part, start, free[cut:], weights[cut:], self._width, trust)
+            plans = np.repeat(paths[None], min(len(options), 8 if t.pull.any() else 1), axis=0)
+            plans[:, agent, cut:] = options[: len(plans)]
+            values = self._utility(t.cells[plans[:, [*others, agent]]])
+            if values.max() > best:
+                best, paths[agent] = float(values.max()), plans[values.argmax(), agent]
+        return best
 
 
 def _in_parts(

@@ -30,7 +30,7 @@ def depth_limited(search: GridSearch, objective: Objective, seed: int = 0, depth
     """Algorithm 5: try every way to make the next few looks, and make the first of the best."""
     rng = np.random.default_rng(seed)
 
-    def best(part: GridSearch, _: Objective) -> Ints:
+    def best(part: GridSearch, aim: Objective) -> Ints:
         if (part.moves + part.stay) ** (part.horizon * len(part.agents)) > MAX_PLANS:
             raise InputError(f"this depth and team have more than {MAX_PLANS:,} plans to try")
         walks, (begin, cells, _) = [], part.steps
@@ -42,7 +42,7 @@ def depth_limited(search: GridSearch, objective: Objective, seed: int = 0, depth
                 ]
             walks.append([path[1:] for path in paths])
         plans = rng.permutation(np.array(list(itertools.product(*walks))))
-        return np.asarray(plans[Utility(part, objective)(plans).argmax()])
+        return np.asarray(plans[Utility(part, aim)(plans).argmax()])
 
     return receding(search, objective, best, depth, 1)
 

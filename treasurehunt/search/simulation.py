@@ -28,4 +28,4 @@ def simulated_curve(search: GridSearch, paths: Ints, runs: int = 10_000, seed: i
                 rng.random(len(cells)) >= inside * window[tuple((offset * inside[:, None]).T)]
             ]
         found.append(before - len(cells))
-    return np.cumsum(found) / runs
+    return np.asarray(np.cumsum(found) / runs)

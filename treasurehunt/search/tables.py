@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from treasurehunt.arrays import Floats, Ints, offsets, spans
-from treasurehunt.jit import inline, kernel
+from treasurehunt.jit import inline, kernel, signed
 from treasurehunt.search.grid import GridSearch, Lists
 from treasurehunt.search.objectives import Objective
 
@@ -122,11 +122,11 @@ def best_onward(
     `worth` is the belief at this look, and `onward` has the next look's gains and all after them.
     """
     best, taken = -np.inf, t.own * t.own * worth[cell]
-    for at in range(t.steps.begin[cell], t.steps.begin[cell + 1]):
-        other = t.steps.cells[at]
-        best = max(
-            best, onward[other] - weights[other] * taken * carried(t, look, look + 1, cell, other)
-        )
+    for at in range(np.uint64(t.steps.begin[cell]), np.uint64(t.steps.begin[cell + 1])):
+        other = np.uint64(t.steps.cells[at])
+        if onward[other] > best:
+            again = taken * carried(t, look, look + 1, cell, signed(other))
+            best = max(best, onward[other] - weights[other] * again)
     return best
 
 
