@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import shapely
 from scipy import ndimage, special
-from scipy.spatial import KDTree
 from shapely import Geometry
 
 from treasurehunt.arrays import Floats, Shapes
@@ -201,12 +200,16 @@ def _from_particles(path: Path, frame: LocalFrame, seconds: float, start: dateti
     blur = max(0.7 * float(now.std(axis=0).mean()) * len(now) ** (-1 / 6), 10.0)
     both = np.r_[now, then]
     side, xs, ys = _grid(both.min(axis=0) - 4 * blur, both.max(axis=0) + 4 * blur)
-    counts = np.histogram2d(-now[:, 1], now[:, 0], [-ys, xs])[0]
-    values = ndimage.gaussian_filter(counts, blur / side, mode="constant", truncate=3)
+
+    def smoothed(weights: Floats) -> Floats:
+        counts = np.histogram2d(-now[:, 1], now[:, 0], [-ys, xs], weights=weights)[0]
+        return np.asarray(ndimage.gaussian_filter(counts, blur / side, mode="constant", truncate=3))
+
+    values = smoothed(np.ones(len(now)))
     note = "The target drifts with the particles while the drones search."
     prior = Prior.of(
         Raster.square(values, xs[0], ys[0], side, frame.definition, 1 - known.mean()), frame, note
     )
-    nearest = KDTree(now).query(prior.belief.centres, range(1, min(len(now), 5) + 1))[1]
-    velocity = ((then - now) / seconds)[nearest].mean(axis=-2)
+    moves = np.stack([smoothed(axis) for axis in (then - now).T], axis=-1)
+    velocity = moves / np.maximum(values, 1e-300)[..., None] / seconds
     return replace(prior, belief=replace(prior.belief, velocity=velocity))

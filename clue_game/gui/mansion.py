@@ -96,7 +96,10 @@ def board_picture(edition: Edition, width: int) -> pygame.Surface:
         wide = min(0.29 * len(room) + 0.6, bounds(floor_of(edition, room))[2] - 0.6)
         pen.box(WALL, (x - wide / 2, y - 0.36, wide, 0.72), 0.2)
         pen.write(room, (x, y), 0.47, s.PAPER, "title", wide - 0.25)
-    return pen.picture().convert(24)
+    picture = pen.picture()
+    opaque = pygame.Surface(picture.get_size(), depth=32)  # Quicker to draw.
+    opaque.blit(picture)
+    return opaque
 
 
 def _marks(edition: Edition) -> dict[Square, str]:
