@@ -58,7 +58,14 @@ def maps(folder: Path) -> None:
     with (folder / "reference.csv").open() as file:
         references = list(csv.DictReader(file))
     plan_sortie(around((0, 0), 50, LocalFrame(0, 0)).belief, Fleet(1, 500, 50), effort=0.1)
-    print_header("Map", "Detection", "Mean distance, m", "Gap closed", "Gap closed", "CPU s")
+    print_header(
+        "Map",
+        "Detection",
+        "Mean distance, m",
+        "Detection gap closed",
+        "Distance gap closed",
+        "CPU s",
+    )
     rows = []
     for known in references:
         began, frame = (

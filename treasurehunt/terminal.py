@@ -101,7 +101,7 @@ def _spinner() -> Iterator[Progress]:
 
             def on_start(self, _: Any) -> None:
                 if not self.told:
-                    console.print("Compiling: up to half a minute, this once.")
+                    console.print("Compiling: about half a minute, this once.")
                 self.told = True
 
             def on_end(self, _: Any) -> None:

@@ -65,7 +65,7 @@ class Start(Scene):
         ui.text(RULES[self._rules][1], (840, 568), 13, s.FAINT)
         if self._starting:
             ui.modal()
-            text = "Setting the table… The very first game takes about twenty seconds to prepare."
+            text = "Setting the table… The very first game takes a little while to prepare."
             ui.text(text, (640, 644), 16, s.GOLD, anchor="center")
             return
         saved = self.save.exists()
