@@ -53,7 +53,7 @@ def figures(sortie: Sortie, zones: Geometry) -> dict[str, Any]:
 def summary(found: dict[str, Any], drones: int) -> list[str]:
     lengths = found["lengths"]
     lines = [
-        f"{found['detection']:.1%} chance of finding the target in {found['minutes']:.0f} minutes: "
+        f"{found['detection']:.1%} chance of finding the target in {found['minutes']:.0f} min: "
         f"{counted(len(lengths), 'drone')}, up to {max(lengths) / 1000:.1f} km each, "
         f"{found['pod']:.0%} detection per pass."
     ]
