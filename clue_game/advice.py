@@ -3,6 +3,7 @@
 from typing import Any
 
 from clue_game.belief import Belief
+from clue_game.cards import phrase
 from clue_game.gains import best_by_room, suggestion_gains
 
 
@@ -14,8 +15,8 @@ def percent(chance: float) -> str:
 
 
 def verdict(belief: Belief) -> str:
-    (suspect, weapon, room), chance = belief.best_guess
-    named = f"{suspect} with the {weapon} in the {room}"
+    cards, chance = belief.best_guess
+    named = phrase(cards)
     if belief.solved:
         return f"Accuse now: it is {named}."
     return f"Not certain yet. The best guess is {named}, at {percent(chance)}."

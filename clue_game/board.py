@@ -4,15 +4,14 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from clue_game.marks import ARROWS, Square, is_corridor, marks_of
 from treasurehunt.arrays import Bools, Ints
 from treasurehunt.errors import InputError
 from treasurehunt.jit import kernel
 
-Square = tuple[int, int]
 Place = Square | str
 """A corridor square as (row, column), or a room's name."""
 
-ARROWS = {"^": (-1, 0), "v": (1, 0), "<": (0, -1), ">": (0, 1)}
 MAX_ROLL = 12
 MAX_SIDE = 40
 
@@ -40,9 +39,9 @@ class Board:
             raise InputError(f"a board has at most {MAX_SIDE} rows and columns")
         self.grid, self.rooms = tuple(grid), tuple(rooms)
         room_of = dict(zip(letters, rooms, strict=True))
-        marks = {(r, c): mark for r, row in enumerate(grid) for c, mark in enumerate(row)}
+        marks = marks_of(grid)
         self.floor = {square: room_of[mark] for square, mark in marks.items() if mark in room_of}
-        self.squares = [square for square, mark in marks.items() if mark in ".123456789^v<>"]
+        self.squares = [square for square, mark in marks.items() if is_corridor(mark)]
         self.starts = sorted((s for s in self.squares if marks[s].isdigit()), key=marks.__getitem__)
         self.places: list[Place] = [*rooms, *self.squares]
         self.number = {place: index for index, place in enumerate(self.places)}

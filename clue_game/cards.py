@@ -38,6 +38,11 @@ Triple = tuple[str, str, str]
 """A suspect, a weapon and a room."""
 
 
+def phrase(cards: Triple) -> str:
+    suspect, weapon, room = cards
+    return f"{suspect} with the {weapon} in the {room}"
+
+
 def match_name(typed: str, names: Sequence[str], what: str) -> str:
     """The one name that is meant: in any case, without a title, or cut short."""
     for name in names:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from clue_game.cards import Deck
+from clue_game.cards import Deck, phrase
 from clue_game.events import Accusation, Suggestion
 
 Clue = Suggestion | Accusation
@@ -67,8 +67,7 @@ class Notes:
 
 def tell(event: Clue, players: Sequence[str]) -> str:
     """An event in a sentence or two."""
-    suspect, weapon, room = event.cards
-    named = f"{suspect} with the {weapon} in the {room}"
+    named = phrase(event.cards)
     if isinstance(event, Accusation):
         return f"{players[event.by]} accused {named}, {'rightly' if event.correct else 'wrongly'}."
     refuter = "Nobody" if event.refuter is None else players[event.refuter]

@@ -146,11 +146,11 @@ def fly(
         options: dict[str, Any] = {"seed": seed, "time_limit": time_limit, "effort": effort}
         sortie = plan_sortie(given.belief, fleet, zones, **options, progress=progress)
         progress("Writing the results")
+        found = sortie_files.figures(sortie, zones)
         notes = [
             *given.notes,
-            *sortie_files.write_sortie(sortie, given.raster, zones, frame, altitude, out),
+            *sortie_files.write_sortie(sortie, found, given.raster, zones, frame, altitude, out),
         ]
-        found = sortie_files.figures(sortie, zones)
     if as_json:
         typer.echo(documents.json_bytes(found | {"notes": notes, "out": str(out)}), nl=False)
     else:

@@ -74,14 +74,18 @@ def summary(found: dict[str, Any], drones: int) -> list[str]:
 
 def write_sortie(
     sortie: Sortie,
+    found: dict[str, Any],
     raster: Raster,
     zones: Geometry,
     frame: LocalFrame,
     altitude: float | None,
     folder: Path,
 ) -> list[str]:
-    """Write `FILES` and, given an altitude, the missions. Returns what to tell of those."""
-    found, fleet = figures(sortie, zones), sortie.fleet
+    """Write `FILES` and, given an altitude, the missions. Returns what to tell of those.
+
+    `found` is the sortie's `figures`.
+    """
+    fleet = sortie.fleet
     routes = {f"Drone {n}": frame.to_degrees(line) for n, line in enumerate(sortie.lines, 1)}
     features = [
         frame.line_feature(line, drone=n, length_m=length)

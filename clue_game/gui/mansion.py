@@ -9,17 +9,16 @@ from clue_game.gui import furniture
 from clue_game.gui import style as s
 from clue_game.gui.pen import Pen
 from clue_game.gui.style import Box, Point
+from clue_game.marks import ARROWS, Square, is_corridor, marks_of
 
 WALL, CORRIDOR, GROUT, SILL = "#2b211b", "#e4d3a8", "#bfa978", "#fff6d8"
-SIDES = {"^": (-1, 0), "v": (1, 0), "<": (0, -1), ">": (0, 1)}
 MARGIN = 0.2
-Square = tuple[int, int]
 
 
 @functools.cache
 def floor_of(edition: Edition, room: str) -> list[Square]:
     letter = edition.letters[edition.deck.rooms.index(room)]
-    return [square for square, mark in _marks(edition).items() if mark == letter]
+    return [square for square, mark in marks_of(edition.grid).items() if mark == letter]
 
 
 def bounds(squares: list[Square]) -> Box:
@@ -28,7 +27,7 @@ def bounds(squares: list[Square]) -> Box:
 
 
 def extent(edition: Edition) -> Box:
-    _, _, wide, tall = bounds(list(_marks(edition)))
+    _, _, wide, tall = bounds(list(marks_of(edition.grid)))
     return -MARGIN, -MARGIN, wide + 2 * MARGIN, tall + 2 * MARGIN
 
 
@@ -73,10 +72,10 @@ def draw_room(pen: Pen, edition: Edition, room: str) -> None:
 
 @functools.lru_cache(maxsize=2)
 def board_picture(edition: Edition, width: int) -> pygame.Surface:
-    pen, marks = Pen(extent(edition), width, 0.035), _marks(edition)
+    pen, marks = Pen(extent(edition), width, 0.035), marks_of(edition.grid)
     pen.box(s.BACK, extent(edition))
     for (row, column), mark in marks.items():
-        if _is_corridor(mark):
+        if is_corridor(mark):
             pen.box(GROUT, (column, row, 1, 1))
             shade = s.mix(CORRIDOR, "#ffffff", 0.18 * ((row + column) % 2))
             if mark.isdigit():
@@ -102,23 +101,15 @@ def board_picture(edition: Edition, width: int) -> pygame.Surface:
     return opaque
 
 
-def _marks(edition: Edition) -> dict[Square, str]:
-    return {(r, c): mark for r, row in enumerate(edition.grid) for c, mark in enumerate(row)}
-
-
-def _is_corridor(mark: str) -> bool:
-    return mark in ".123456789^v<>"
-
-
 def _draw_walls(pen: Pen, marks: dict[Square, str]) -> None:
     doors = []
     for (row, column), mark in marks.items():
-        for arrow, (down, across) in SIDES.items():
+        for arrow, (down, across) in ARROWS.items():
             other = marks.get((row + down, column + across), "#")
             middle = complex(column + 0.5 + across / 2, row + 0.5 + down / 2)
             if mark == arrow:
                 doors.append((middle, complex(across, down)))
-            elif mark not in (other, "#") and not (_is_corridor(mark) and _is_corridor(other)):
+            elif mark not in (other, "#") and not (is_corridor(mark) and is_corridor(other)):
                 ends = (middle + side * complex(down, across) for side in (-0.5, 0.5))
                 pen.line(WALL, [(z.real, z.imag) for z in ends], 0.2)
     for middle, way in doors:

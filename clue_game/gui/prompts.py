@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from clue_game import events as e
+from clue_game.cards import phrase
 from clue_game.gui import notepad, panels
 from clue_game.gui.dialogs import Choice, Chooser, Message
 from clue_game.gui.pace import Pace
@@ -43,10 +44,10 @@ class Prompts:
         )
 
     def ask_to_show(self, asked: e.Suggestion) -> None:
-        view, (suspect, weapon, room) = self._pace.view, asked.cards
+        view = self._pace.view
         asker = panels.names(view)[asked.by]
         text = (
-            f"{asker} suggests {suspect} with the {weapon} in the {room}. "
+            f"{asker} suggests {phrase(asked.cards)}. "
             f"Click the card to show; only {asker} will see it."
         )
         self.dialog = Message(

@@ -8,6 +8,7 @@ import pygame
 
 from clue_game import events as e
 from clue_game.belief import Belief
+from clue_game.cards import phrase
 from clue_game.gui import notepad, panels
 from clue_game.gui import style as s
 from clue_game.gui.boardview import BoardView
@@ -206,7 +207,7 @@ def _worded(action: e.Action) -> str:
         case e.Suggest(suspect, weapon):
             return f"Suggest {suspect} with the {weapon}."
         case e.Accuse(suspect, weapon, room):
-            return f"Accuse {suspect} with the {weapon} in the {room}."
+            return f"Accuse {phrase((suspect, weapon, room))}."
         case e.Show(card):
             return f"Show {card}."
     return {e.Roll: "Roll.", e.TakePassage: "Take the passage.", e.EndTurn: "End your turn."}[

@@ -8,6 +8,8 @@ import numpy as np
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.errors import InputError
 
+MAX_POINTS = 2_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Belief:
@@ -67,7 +69,11 @@ class Belief:
     def scatter(
         self, cells: Ints, spacing: float, rng: np.random.Generator
     ) -> tuple[Floats, Floats, Ints]:
-        """Jittered points about `spacing` apart in these cells: places, masses and their cells."""
+        """Jittered points about `spacing` apart in these cells: places, masses and their cells.
+
+        They lie further apart where there would be more than about `MAX_POINTS`.
+        """
+        spacing = max(spacing, self.cell_size * (len(cells) / MAX_POINTS) ** 0.5)
         split = np.ceil(np.hypot(*self.sides.T) / spacing).astype(int)
         parts = np.indices(split).reshape(2, -1).T
         within = (parts + rng.random((len(cells), *parts.shape))) / split - 0.5

@@ -10,8 +10,6 @@ from scipy.spatial import KDTree
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.flight.belief import Belief
 
-MAX_POINTS = 2_000_000
-
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
@@ -67,8 +65,7 @@ def coverage(
     step, pace = sweep_width / 8, 1 / speed if speed else 0.0
     longest = max(along(line)[-1] for line in lines)
     cells = cells_near(belief, lines, sweep_width / 2, longest * pace)
-    spacing = max(sweep_width / 7, belief.cell_size * (len(cells) / MAX_POINTS) ** 0.5)
-    points, masses, owner = belief.scatter(cells, spacing, np.random.default_rng(0))
+    points, masses, owner = belief.scatter(cells, sweep_width / 7, np.random.default_rng(0))
     drift = belief.drift(owner) * pace  # per metre flown
     fastest = float(np.hypot(*drift.T).max(initial=0))
     # The target is taken to stand still while it drifts less than a step.

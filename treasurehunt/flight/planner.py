@@ -19,7 +19,6 @@ from treasurehunt.progress import Progress, deadline_after, silent, time_left
 ROUGH = 0.01  # sweep widths by which a route may be straightened, to need fewer waypoints
 MARGIN = 20.0  # metres kept from no-fly zones
 SHORT_BY = 5e-4  # of the range, so that no map projection makes a route seem longer
-MAX_POINTS = 2_000_000
 ORIGIN = np.zeros((1, 2))
 
 
@@ -74,7 +73,6 @@ def plan_sortie(
         planning = Airspace(shifted - shapely.Point(0, 0).buffer(3 * MARGIN), MARGIN)
 
     def scattered(cells: Ints, spacing: float) -> tuple[Floats, Floats]:
-        spacing = max(spacing, belief.cell_size * (len(cells) / MAX_POINTS) ** 0.5)
         points, masses, owner = belief.scatter(cells, spacing, rng)
         return points + (belief.drift(owner) - drift) * seconds / 2, masses
 

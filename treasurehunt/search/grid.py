@@ -107,6 +107,15 @@ class GridSearch:
         """Cells' numbers, row by row, from their rows and columns along the last axis."""
         return np.asarray(np.asarray(cells, np.int64) @ np.array([self.prior.shape[1], 1]))
 
+    @property
+    def reach(self) -> int:
+        """How many moves away the furthest corner of an agent's window is."""
+        down, across = (side // 2 for side in self.window.shape)
+        return int(max(down, across) if self.moves == 8 else down + across)
+
+    def ends(self, paths: Ints) -> list[Cell]:
+        return [(row, column) for row, column in self.places(paths[:, -1]).tolist()]
+
     def places(self, numbers: Ints) -> Ints:
         return np.stack(np.divmod(numbers, self.prior.shape[1]), axis=-1)
 
@@ -167,9 +176,8 @@ class GridSearch:
         looks = paths.shape[1]
         if looks >= self.horizon or not belief.any():
             return None
-        agents = [(row, column) for row, column in self.places(paths[:, -1]).tolist()]
         phase = (self.phase + looks) % self.motion.every if self.motion else 0
-        return self.changed(belief, agents, self.horizon - looks, phase)
+        return self.changed(belief, self.ends(paths), self.horizon - looks, phase)
 
     def changed(
         self, prior: Floats, agents: Sequence[Cell], horizon: int, phase: int

@@ -76,7 +76,7 @@ def plan_grid(
         return _in_parts(search, objective, rng, effort, deadline)
     solver = _Solver(search, objective, rng)
     solver.improve(
-        0.1 * effort * BEAM_WORK, deadline_after(time_left(deadline, 0.6)), effort * BEAM_WORK
+        0.1 * effort * BEAM_WORK, deadline_after(time_left(deadline, 0.6)), until_widest=True
     )
     solver.prove(effort * PROOF_WORK, deadline_after(time_left(deadline, 0.7)))
     if solver.ceiling > solver.value:
@@ -108,8 +108,7 @@ def receding(
         if not looks:
             return np.concatenate(parts, axis=1)
         # With nothing left to find, any way of going on will do.
-        ends = [(row, column) for row, column in search.places(parts[-1][:, -1]).tolist()]
-        left = left.after(parts[-1]) or left.changed(search.prior, ends, looks, 0)
+        left = left.after(parts[-1]) or left.changed(search.prior, search.ends(parts[-1]), looks, 0)
 
 
 class _Solver:
@@ -125,7 +124,7 @@ class _Solver:
     def cells(self) -> Ints:
         return np.asarray(self._t.cells[self._paths])
 
-    def improve(self, work: float, deadline: float, enough: float = 0.0) -> None:
+    def improve(self, work: float, deadline: float, until_widest: bool = False) -> None:
         """Take out some agents and plan them again, one by one, around the others."""
         agents, (looks, _) = len(self._paths), self._t.free.shape
         each = looks**2 * max(1, int(np.count_nonzero(self._search.window))) ** 2
@@ -154,7 +153,7 @@ class _Solver:
             rounds, took = rounds + 1, time.perf_counter() - began
             if rounds % (1 if agents == 1 else 5) == 0:
                 if self._width >= min(MAX_WIDTH, 1e6 / looks / self._search.window.size) and (
-                    agents == 1 or enough
+                    agents == 1 or until_widest
                 ):
                     return
                 self._width = min(MAX_WIDTH, 2 * self._width)
@@ -162,13 +161,7 @@ class _Solver:
     def prove(self, work: float, deadline: float) -> None:
         if not Exact.fits(self._t) or time.perf_counter() > deadline:
             return
-        window, diagonal = self._search.window.shape, self._search.moves == 8
-        exact = Exact(
-            self._t,
-            self._utility.weights,
-            diagonal,
-            max(window) // 2 if diagonal else sum(window) // 2 - 1,
-        )
+        exact = Exact(self._t, self._utility.weights, self._search.moves == 8, self._search.reach)
         some = SLICE // 20
         while work > 0 and not exact.finished and time.perf_counter() < deadline:
             paths = exact.next_above(self.value, some)

@@ -47,10 +47,8 @@ def in_play(search: GridSearch, horizon: int) -> Ints:
     near = np.zeros(search.prior.shape, bool)
     for start in set(map(tuple, search.agents)):
         down, across = (np.abs(a - b) for a, b in zip((row, column), start, strict=True))
-        if search.moves == 4:
-            near |= down + across <= horizon + sum(search.window.shape) // 2 - 1
-        else:
-            near |= np.maximum(down, across) <= horizon + max(search.window.shape) // 2
+        away = down + across if search.moves == 4 else np.maximum(down, across)
+        near |= away <= horizon + search.reach
     return np.flatnonzero(near)
 
 
