@@ -8,7 +8,9 @@ import contextlib
 import functools
 import hashlib
 import inspect
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -16,6 +18,10 @@ import numba
 import numpy as np
 from numba.core.types.misc import unliteral
 
+from treasurehunt.progress import deadline_after
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 signed = cast(Callable[[Any], int], np.int64)  # In a kernel, `int` leaves a number unsigned.
 
@@ -54,6 +60,16 @@ def kernel(function: Function) -> Function:
 def cores() -> int:
     """How many cores this process may use; the variable NUMBA_NUM_THREADS overrides it."""
     return int(numba.config.NUMBA_NUM_THREADS)
+
+
+def side_by_side(
+    work: Callable[[Job, float], Result], jobs: Sequence[Job], seconds: float | None
+) -> list[Result]:
+    """Do jobs that spend their time in kernels, a core for each. Each is given its deadline."""
+    threads = min(cores(), len(jobs))
+    share = seconds and seconds / math.ceil(len(jobs) / threads)
+    with ThreadPool(threads) as pool:  # Unlike an executor, it does not hold up Ctrl-C.
+        return pool.map(lambda job: work(job, deadline_after(share)), jobs, 1)
 
 
 def helper(function: Function) -> Function:

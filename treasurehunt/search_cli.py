@@ -25,7 +25,7 @@ def grid(
     picture: terminal.Picture = None,
     seed: terminal.Seed = 0,
     time_limit: terminal.TimeLimit = None,
-    effort: terminal.Effort = 1.0,
+    effort: Annotated[float | None, terminal.EFFORT] = None,
     as_json: terminal.Json = False,
 ) -> None:
     """Plan the agents' paths on a grid."""

@@ -21,9 +21,8 @@ TimeLimit = Annotated[
     float | None,
     typer.Option(min=0, metavar="SECONDS", help="Stop improving the routes after this long."),
 ]
-Effort = Annotated[
-    float, typer.Option(min=0, max=1000, help="Search this many times as long as usual.")
-]
+EFFORT = typer.Option(min=0, max=1000, help="Search this many times as long as usual.")
+Effort = Annotated[float, EFFORT]
 StudyFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
 Quick = Annotated[bool, typer.Option("--quick", help="A small version, in under a minute.")]
 Jobs = Annotated[int, typer.Option(min=-1, metavar="N", help="Processes; -1 is one per core.")]

@@ -10,48 +10,40 @@ from treasurehunt.flight import tours
 from treasurehunt.flight.airspace import Airspace
 from treasurehunt.flight.fleet import Fleet
 from treasurehunt.flight.tours import Spots, Tours
-from treasurehunt.progress import deadline_after, paced, time_left
+from treasurehunt.progress import paced
 
 STEP = 1.2  # sweep widths between the spots of an arm
 ARM = 10**9  # A spot's lane is its arm times this, plus its place along the arm.
 TURNING = 0.25  # of a spot's value, lost by a change of lane
 SPARE_SPOTS = 2.2  # times as many as the drones can visit
 MOVES_PER_SPOT = 30_000
-MAX_MOVES = 1.5e8
+MAX_MOVES = 1e8
 HOT, WARM, COLD = 0.6, 0.25, 0.03  # of a typical spot's value
 EARLY = 2.0  # A find at launch is worth this, and one at the end of the range 1 less.
 
 
 def lattice_routes(
-    points: Floats, masses: Floats, fleet: Fleet, airspace: Airspace, rng: np.random.Generator,
-    effort: float, deadline: float,
-) -> list[list[Floats]]:  # fmt: skip
-    """Two plans of the spots that each drone flies over. They may overrun the range a little."""
-    spots = _spots(points, masses, fleet, airspace)
+    spots: Spots, fleet: Fleet, along_arms: bool, rng: np.random.Generator, effort: float,
+    deadline: float,
+) -> list[Floats]:  # fmt: skip
+    """The spots that each drone flies over. They may overrun the range a little.
+
+    Where the belief is round, nothing beats following the arms, and chance seldom finds that. So
+    the routes may begin `along_arms`, and are then warmed only a little.
+    """
     visits, table = int(fleet.range / spots.step) + 1, spots.table
-    used = min(visits * fleet.drones, len(table))
-    typical = spots.typical
+    used, typical = min(visits * fleet.drones, len(table)), spots.typical
     moves, batch = effort * min(MOVES_PER_SPOT * max(used, 100), MAX_MOVES), 100 * used
-
-    def cooled(t: Tours, share: float, hot: float, until: float) -> Tours:
-        for done in paced(share * moves, batch, until):
-            heat, toll = typical * hot * (COLD / hot) ** done, typical * (0.3 + done)
-            tours.anneal(spots, t, batch, heat, toll, int(rng.integers(2**32)))
-        tours.anneal(spots, t, batch, 0.0, 1.3 * typical, 0)
-        return t
-
-    # Where the belief is round, nothing beats following the arms, and chance seldom finds that.
-    first = 1 + np.flatnonzero(table[1:, tours.LAYER] == 0)
-    arms = [first[table[first, tours.LANE] // ARM == arm][:visits] for arm in range(fleet.drones)]
+    first, hot = 1 + np.flatnonzero(table[1:, tours.LAYER] == 0), WARM if along_arms else HOT
+    arms = [first[table[first, tours.LANE] // ARM == arm] for arm in range(fleet.drones)]
     room = min(2 * visits + 20, len(table))
-    along_arms = cooled(
-        Tours.of(spots, arms, room), 0.35, WARM, deadline_after(time_left(deadline, 0.35))
-    )
-    afresh = cooled(Tours.of(spots, [arm[:0] for arm in arms], room), 0.65, HOT, deadline)
-    return [
-        [table[route[:size], :2] for route, size in zip(t.spots, t.sizes, strict=True) if size > 1]
-        for t in (along_arms, afresh)
-    ]
+    t = Tours.of(spots, [arm[: visits * along_arms] for arm in arms], room)
+    for done in paced(moves, batch, deadline):
+        heat, toll = typical * hot * (COLD / hot) ** done, typical * (0.3 + done)
+        tours.anneal(spots, t, batch, heat, toll, int(rng.integers(2**32)))
+    tours.anneal(spots, t, batch, 0.0, 1.3 * typical, 0)
+    routes = zip(t.spots, t.sizes, strict=True)
+    return [table[route[:size], :2] for route, size in routes if size > 1]
 
 
 def _middle(points: Floats, masses: Floats) -> Floats:
@@ -69,7 +61,8 @@ def _middle(points: Floats, masses: Floats) -> Floats:
     return np.asarray(start + size * best.x)
 
 
-def _spots(points: Floats, masses: Floats, fleet: Fleet, airspace: Airspace) -> Spots:
+def spots_for(points: Floats, masses: Floats, fleet: Fleet, airspace: Airspace) -> Spots:
+    """The spots most worth a visit, given points with their probabilities."""
     width, middle, rows = fleet.sweep_width, _middle(points, masses), []
     step, offsets = STEP * width, (points - middle) @ np.array([1, 1j])
     # An arm for each drone. Involutes of a circle keep exactly a sweep width apart.

@@ -1,6 +1,7 @@
 """Planning a sortie: routes on a lattice, refined, then held to the airspace and the range."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import shapely
@@ -12,8 +13,9 @@ from treasurehunt.flight.airspace import Airspace
 from treasurehunt.flight.belief import Belief
 from treasurehunt.flight.coverage import Coverage, along, cells_near, coverage, points_at
 from treasurehunt.flight.fleet import Fleet
-from treasurehunt.flight.lattice import EARLY, lattice_routes
+from treasurehunt.flight.lattice import EARLY, lattice_routes, spots_for
 from treasurehunt.flight.refine import refined
+from treasurehunt.jit import side_by_side
 from treasurehunt.progress import Progress, deadline_after, silent, time_left
 
 ROUGH = 0.01  # sweep widths by which a route may be straightened, to need fewer waypoints
@@ -54,7 +56,8 @@ def plan_sortie(
 ) -> Sortie:
     """Routes that find the target soonest and most surely. The drones launch from the origin."""
     non_negative(effort, "the effort")
-    rng, seconds = np.random.default_rng(seed), fleet.range / fleet.speed
+    non_negative(time_limit or 0, "the time limit")
+    seconds = fleet.range / fleet.speed
     reach = fleet.range if fleet.one_way else fleet.range / 2
     zones = (no_fly or shapely.Polygon()) & shapely.box(
         *[-1.1 * reach - 100] * 2, *[1.1 * reach + 100] * 2
@@ -73,31 +76,38 @@ def plan_sortie(
         planning = Airspace(shifted - shapely.Point(0, 0).buffer(3 * MARGIN), MARGIN)
 
     def scattered(cells: Ints, spacing: float) -> tuple[Floats, Floats]:
-        points, masses, owner = belief.scatter(cells, spacing, rng)
+        points, masses, owner = belief.scatter(cells, spacing, np.random.default_rng(seed))
         return points + (belief.drift(owner) - drift) * seconds / 2, masses
 
     progress("Laying out the routes")
     deadline, home = deadline_after(time_limit), ORIGIN[: not fleet.one_way]
     if not len(cells):
         raise NoRouteError("none of the probability lies within the drones' range")
-    points, masses = scattered(cells, fleet.sweep_width / 10)
-    until = deadline_after(time_left(deadline, 0.65))
-    drafts = list(filter(None, lattice_routes(points, masses, fleet, planning, rng, effort, until)))
+    spots = spots_for(*scattered(cells, fleet.sweep_width / 10), fleet, planning)
+
+    def draft(along_arms: bool, until: float) -> list[Floats]:
+        rng = np.random.default_rng([seed, along_arms])
+        return lattice_routes(spots, fleet, along_arms, rng, effort, until)
+
+    drafts = [
+        [planning.route(np.r_[line, home - drift * seconds]) for line in lines]
+        for lines in side_by_side(draft, [True, False], time_left(deadline, 0.7))
+        if lines
+    ]
     if not drafts:
         raise NoRouteError(
             "none of the probability lies within the drones' range, outside the no-fly zones"
         )
     progress("Refining the routes")
+    if belief.velocity is None:
+        cells = cells_near(belief, [*chain(*drafts)], 3 * fleet.sweep_width)
+    ground = scattered(cells, fleet.sweep_width / 16)
+
+    def refine(lines: list[Floats], until: float) -> list[Floats]:
+        return refined(lines, *ground, fleet, planning, effort, until)
+
     sorties = []
-    for number, draft in enumerate(drafts):
-        lines = [planning.route(np.r_[line, home - drift * seconds]) for line in draft]
-        near = (
-            cells_near(belief, lines, 3 * fleet.sweep_width) if belief.velocity is None else cells
-        )
-        until = deadline_after(time_left(deadline, 1 / (len(drafts) - number)))
-        lines = refined(
-            lines, *scattered(near, fleet.sweep_width / 16), fleet, planning, effort, until
-        )
+    for lines in side_by_side(refine, drafts, time_left(deadline)):
         lines = [
             _flyable(line + along(line)[:, None] * drift / fleet.speed, fleet, airspace)
             for line in lines
@@ -105,14 +115,8 @@ def plan_sortie(
         for line in lines:
             assert not zones.intersects(shapely.LineString(line)), "a route enters a no-fly zone"
             assert along(line)[-1] <= fleet.range, "a route is beyond the range"
-        sorties.append(
-            Sortie(
-                belief,
-                fleet,
-                lines,
-                coverage(belief, lines, fleet.sweep_width, fleet.pod, fleet.speed),
-            )
-        )
+        found = coverage(belief, lines, fleet.sweep_width, fleet.pod, fleet.speed)
+        sorties.append(Sortie(belief, fleet, lines, found))
     return max(
         sorties, key=lambda s: s.coverage.chances @ (EARLY - s.coverage.metres / fleet.range)
     )

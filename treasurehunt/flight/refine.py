@@ -17,7 +17,7 @@ from treasurehunt.flight.lattice import EARLY
 from treasurehunt.jit import inline, kernel
 from treasurehunt.progress import paced
 
-ROUNDS, STEPS = 14, 80  # The waypoints are spaced evenly again before each round.
+ROUNDS, STEPS = 8, 80  # The waypoints are spaced evenly again before each round.
 SMOOTH = 0.9  # pixels; less would let the routes chase the noise of sampling
 PIXELS = 5  # per sweep width
 MAX_PIXELS = 30_000_000

@@ -63,15 +63,19 @@ def plan_grid(
     *,
     seed: int = 0,
     time_limit: float | None = None,
-    effort: float = 1.0,
+    effort: float | None = None,
 ) -> GridPlan:
-    """The best paths found. It stops at a proof, at the time limit or, without one, by itself."""
-    non_negative(effort, "the effort")
+    """The best paths found. It stops at a proof, at the time limit, or once its effort is spent.
+
+    The effort is 1 by default or, with a time limit, without end.
+    """
+    non_negative(effort or 0, "the effort")
     if time_limit is not None:
         non_negative(time_limit, "the time limit")
         compile_kernels()
     deadline, rng = deadline_after(time_limit), np.random.default_rng(seed)
-    effort = effort if time_limit is None else math.inf
+    if effort is None:
+        effort = 1.0 if time_limit is None else math.inf
     if not tables.fits(search, search.horizon):
         return _in_parts(search, objective, rng, effort, deadline)
     solver = _Solver(search, objective, rng)
