@@ -3,13 +3,15 @@
 import math
 from pathlib import Path
 
+import pydantic
 import shapely
 
 from treasurehunt import InputError, Robot
-from treasurehunt.documents import Amount, Section, Shape, Word, read_document
+from treasurehunt.documents import Amount, Section, Shape, Word, plain, read_document
 from treasurehunt.files import blaming
 
 MIN_CLEARANCE = 0.5
+SKID_STEERED = ("skidsteer", "skidsteering", "tracked", "differentialdrive")
 
 
 class Rover(Section):
@@ -30,10 +32,20 @@ class Rover(Section):
     overpass: bool = False
     clearance: Amount | None = None
     position_error: Amount = 0.25
-    heading_error: Amount = 2.0
+    heading_error: Amount = 5.0  # ArduPilot ends a turn on the spot this near its heading.
+
+    @pydantic.field_validator("drive")
+    @classmethod
+    def _usual_name(cls, drive: str) -> str:
+        return "differential" if plain(drive) in SKID_STEERED else drive
 
     def as_planned(self, target_radius: float = 0.0) -> Robot:
         """The robot to plan for: kept clear, and with only the part of its view that is sure."""
+        if self.drive not in ("differential", "holonomic"):
+            raise InputError(
+                f'the drive "{self.drive}" cannot be planned for. It must be differential or '
+                "holonomic: routes turn on the spot, which car-like steering cannot"
+            )
         true = Robot(self.body, self.field_of_view, drive=self.drive)  # type: ignore[arg-type]
         swing = math.radians(self.heading_error)
         drift, margin = (self.position_error + swing * arm for arm in (true.radius, true.reach))

@@ -1,20 +1,21 @@
 """A site as its files describe it, in local metres."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import shapely
 from shapely import Geometry
 
-from demining.evidence import MAX_SIZE_CM, Observations, columns_of, observe
-from treasurehunt import InputError
-from treasurehunt.arrays import Shapes
+from demining.evidence import MAX_SIZE_CM, default_model, id_column, observe, sizes, target_columns
+from treasurehunt import InputError, SensorModel
+from treasurehunt.arrays import Floats, Shapes
 from treasurehunt.documents import plain
 from treasurehunt.files import blaming
 from treasurehunt.geometry.shapes import area_of, parts, repaired
-from treasurehunt.maps.features import Feature
+from treasurehunt.maps.features import Feature, Record
 from treasurehunt.maps.frame import LocalFrame
 from treasurehunt.maps.sources import Source
 from treasurehunt.planning.hunt import check_targets
@@ -22,19 +23,19 @@ from treasurehunt.planning.hunt import check_targets
 MAX_WIDTH = 50_000  # metres
 FAR = 10_000  # metres; a file with nothing nearer than this is of some other place
 NEARLY_CLOSED = 0.1  # of a line's length: a smaller gap between its ends makes it an outline
-ROLES = {"boundary", "obstacles", "targets"}
-ID_COLUMNS = ("id", "targetid", "anomalyid", "name", "target", "anomaly", "label", "no", "number")
+ROLES = {"boundary", "obstacles", "targets", "lanes"}
 
 
 @dataclass(frozen=True)
 class Anomaly:
-    """A target. `shape` is a point, unless the file gives its outline."""
+    """A target. `shape` is a point, unless the file gives its outline. `record` is its row."""
 
     name: str
     shape: Geometry
-    observed: Observations
+    size_cm: float
+    record: Record
 
-    @property
+    @cached_property
     def centre(self) -> shapely.Point:
         centre = self.shape.centroid
         return centre if self.shape.intersects(centre) else self.shape.point_on_surface()
@@ -42,18 +43,44 @@ class Anomaly:
 
 @dataclass(frozen=True)
 class Site:
-    """`obstacles` are named by their places in their files. `notes` tell how files were read."""
+    """The ground, and the sensor model by which the targets' columns are understood.
+
+    `obstacles` are named by their places in their files. `lanes` is ground that has been proven,
+    and may be empty. `notes` tell how the files were read.
+    """
 
     frame: LocalFrame
     boundary: Geometry
     obstacles: dict[str, Geometry]
     anomalies: list[Anomaly]
+    lanes: Geometry
+    model: SensorModel
     notes: list[str]
+
+    @cached_property
+    def evidence(self) -> list[dict[str, Hashable]]:
+        """For each anomaly, what is known of it before any look."""
+        records = [anomaly.record for anomaly in self.anomalies]
+        return observe(records, target_columns(records, self.model), self.model)
+
+    @cached_property
+    def ground(self) -> Geometry:
+        return self.boundary | self.lanes if self.lanes else self.boundary
+
+    @property
+    def places(self) -> Floats:
+        """The anomalies' longitudes and latitudes."""
+        centres = shapely.get_coordinates([anomaly.centre for anomaly in self.anomalies])
+        return self.frame.to_degrees(centres).round(8)
+
+    @property
+    def synthetic(self) -> bool:
+        return self.model is default_model()
 
     def locate(self, longitude: float, latitude: float) -> shapely.Point:
         """A typed position in metres."""
         point = shapely.Point(longitude, latitude)
-        _check_place(np.array([point]), self.frame, self.boundary, "it")
+        _check_place(np.array([point]), self.frame, self.ground, "it")
         return self.frame.to_metres(point)
 
 
@@ -62,11 +89,15 @@ def read_site(
     targets: str | Path,
     obstacles: Sequence[str | Path] = (),
     crs: str | None = None,
+    lanes: Sequence[str | Path] = (),
+    model: SensorModel | None = None,
 ) -> Site:
     """Read a site's files. `crs` is the coordinate system of those that declare none."""
 
     def read(name: str | Path, role: str) -> list[Feature]:
-        return Source.named(name).read(role, ROLES - {role}, crs, merge=role == "obstacles")
+        return Source.named(name).read(
+            role, ROLES - {role}, crs, merge=role in ("obstacles", "lanes")
+        )
 
     features = [feature for feature in read(boundary, "boundary") if not feature.shape.is_empty]
     with blaming(boundary):
@@ -75,13 +106,21 @@ def read_site(
         frame = LocalFrame.around(_shapes(features))
         area = _enclosed(features, frame)
 
+    proven = []
+    for name in lanes:
+        features = read(name, "lanes")
+        with blaming(name):
+            _check_place(_shapes(features), frame, area, "every lane")
+            proven += _lanes(features, frame)
+    ground = shapely.union_all([area, *proven])
+
     solids, notes = {}, []
     for name in obstacles:
         features = read(name, "obstacles")
         with blaming(name):
             _check_place(_shapes(features), frame, area, "every obstacle")
         shapes = frame.to_metres(_shapes(features))
-        for index in np.sort(shapely.STRtree(shapes).query(area, "dwithin", 0.3 * area.length)):
+        for index in np.sort(shapely.STRtree(shapes).query(ground, "dwithin", 0.3 * area.length)):
             label = f"{Path(name).name}, {features[index].place}"
             solids[label] = _filled(repaired(shapes[index]), area)
         if empty := [feature.place for feature in features if feature.shape.is_empty]:
@@ -92,13 +131,30 @@ def read_site(
         features = [f for f in features if f.shape.geom_type == "Point"] or features
     with blaming(targets):
         _check_place(_shapes(features), frame, area, "every target")
-        anomalies, used = _anomalies(features, frame), columns_of(features)
-    columns = dict.fromkeys(column for feature in features for column in feature.values)
-    unused = [name for name in columns if name not in used and name != _id_column(features)]
+        anomalies, model = _anomalies(features, frame), model or default_model()
+        lane_area = shapely.union_all([shapely.Polygon(), *proven])
+        site = Site(frame, area, solids, anomalies, lane_area, model, notes)
+        records = [anomaly.record for anomaly in anomalies]
+        used = target_columns(records, model)
+        site.evidence  # noqa: B018 A value that is not understood is this file's fault.
+    columns = dict.fromkeys(column for record in records for column in record.values)
+    unused = [name for name in columns if name not in used and name != id_column(columns)]
     notes.append(f"Evidence: {', '.join(used) or 'none'}.")
     if unused:
         notes[-1] += f" Columns not used: {', '.join(unused)}."
-    return Site(frame, area, solids, anomalies, notes)
+    return site
+
+
+def _lanes(features: list[Feature], frame: LocalFrame) -> list[Geometry]:
+    """Unlike an obstacle, proven ground is never repaired into more than was drawn."""
+    if not features:
+        raise InputError("there is no shape in this file")
+    lanes = []
+    for feature, shape in zip(features, frame.to_metres(_shapes(features)), strict=True):
+        lanes.append(area_of(shapely.make_valid(shape)))
+        if lanes[-1].is_empty:
+            raise InputError(f"{feature.place}: a lane must be a polygon, so that it has a width")
+    return lanes
 
 
 def _shapes(features: list[Feature]) -> Shapes:
@@ -172,20 +228,16 @@ def _check_place(shapes: Shapes, frame: LocalFrame, area: Geometry, subject: str
         )
 
 
-def _id_column(features: list[Feature]) -> str | None:
-    columns = {plain(name): name for feature in features for name in feature.values}
-    return next((columns[name] for name in ID_COLUMNS if name in columns), None)
-
-
 def _anomalies(features: list[Feature], frame: LocalFrame) -> list[Anomaly]:
     if not features:
         raise InputError("there is no target in this file")
     check_targets(len(features))
-    column, anomalies = _id_column(features) or "", []
+    records = [Record(feature.place, feature.values) for feature in features]
+    column, anomalies = id_column(name for row in records for name in row.values) or "", []
     names = [feature.values.get(column, "") for feature in features]
     places: dict[str, str] = {}
     shapes = frame.to_metres(_shapes(features))
-    for index, (feature, observed) in enumerate(zip(features, observe(features), strict=True)):
+    for index, (feature, size) in enumerate(zip(records, sizes(records), strict=True)):
         pieces = shapely.get_parts(shapes[index]) if shapes[index].geom_type == "MultiPoint" else []
         for part, shape in enumerate(pieces if len(pieces) > 1 else [shapes[index]]):
             name = (names[index] or f"#{index + 1}") + (f".{part + 1}" if len(pieces) > 1 else "")
@@ -201,5 +253,5 @@ def _anomalies(features: list[Feature], frame: LocalFrame) -> list[Anomaly]:
             if name in places:  # Names, unlike ids, often repeat: "Untitled Placemark".
                 name = f"{name} #{index + 1}"
             places[name] = feature.place
-            anomalies.append(Anomaly(name, repaired(shape), observed))
+            anomalies.append(Anomaly(name, repaired(shape), size, feature))
     return anomalies

@@ -10,15 +10,23 @@ import numpy as np
 import shapely
 from shapely import affinity
 
+from demining.nodes import GPR_READINGS
+from demining.site import read_site
+from demining.survey import Orders, plan_survey
 from treasurehunt.documents import json_bytes
 from treasurehunt.files import csv_bytes, write_files
 from treasurehunt.maps.frame import LocalFrame
 
 FRAME = LocalFrame(-40.0, 30.0)
+BUDGET = 200
 START = (4.0, 5.0)
 BOUNDARY = shapely.Polygon([(0, 1), (30, 0), (61, 3), (64, 22), (56, 37), (27, 35), (2, 38)])
 HOUSE = shapely.box(12, 22, 21, 27) | shapely.box(12, 22, 16, 31)
 POND = shapely.MultiPoint([(44, 11), (47, 13), (50, 12)]).convex_hull.buffer(2.8, quad_segs=4)
+LANES = {
+    "access lane": shapely.LineString([(-9, 5), (8, 5)]).buffer(2, cap_style="flat"),
+    "south lane": shapely.LineString([(-7, 5), (-7, -1), (30, -1.8), (61, 1.2)]).buffer(2, 2),
+}
 OBSTACLES = {
     "farmhouse": affinity.rotate(HOUSE, 8),
     "shed": affinity.rotate(shapely.box(47, 27, 52, 30), -20),
@@ -63,12 +71,34 @@ def targets() -> list[list[object]]:
     return rows
 
 
+def readings(folder: Path, start: tuple[float, float]) -> list[list[object]]:
+    """For a first sortie within `BUDGET`, drawn from the bundled network."""
+    names = "boundary.geojson", "targets.csv", "obstacles.geojson"
+    boundary, anomalies, obstacles = (folder / name for name in names)
+    site, rng = read_site(boundary, anomalies, [obstacles]), np.random.default_rng(3)
+    survey, rows = plan_survey(site, Orders(start, budget=BUDGET)), []
+    for anomaly, evidence in zip(site.anomalies, site.evidence, strict=True):
+        if anomaly.name not in survey.reasons:
+            mode = survey.looks[anomaly.name].mode
+            joint = site.model.network.joint(list(GPR_READINGS), [evidence | {"gpr_mode": mode}])[0]
+            drawn = np.unravel_index(
+                rng.choice(joint.size, p=joint.ravel() / joint.sum()), joint.shape
+            )
+            read = (
+                states[state] for states, state in zip(GPR_READINGS.values(), drawn, strict=True)
+            )
+            rows.append([anomaly.name, mode, *read])
+    return [["id", "gpr_mode", *GPR_READINGS], *rows]
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     longitude, latitude = FRAME.to_degrees(np.array([START]))[0]
     write_files({
         folder / "boundary.geojson": geojson({"field": BOUNDARY}),
         folder / "obstacles.geojson": geojson(OBSTACLES),
+        folder / "lanes.geojson": geojson(LANES),
         folder / "targets.csv": csv_bytes(targets()),
         folder / "start.txt": f"{latitude:.7f},{longitude:.7f}\n".encode(),
     })  # fmt: skip
+    write_files({folder / "readings.csv": csv_bytes(readings(folder, (longitude, latitude)))})

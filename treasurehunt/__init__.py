@@ -14,6 +14,8 @@ _HOMES = {
     "geometry.shorten": ["shorten"],
     "geometry.verify": ["PathError", "verify"],
     "geometry.world": ["Robot", "World"],
+    "information.fusion": ["dempster_shafer"],
+    "information.measures": ["Measure"],
     "information.sensor": ["SensorModel"],
     "information.shared": ["SharedHypothesis"],
     "model_file": ["load_model", "load_network", "save_model"],
@@ -48,6 +50,8 @@ if TYPE_CHECKING:
     from treasurehunt.geometry.verify import verify as verify
     from treasurehunt.geometry.world import Robot as Robot
     from treasurehunt.geometry.world import World as World
+    from treasurehunt.information.fusion import dempster_shafer as dempster_shafer
+    from treasurehunt.information.measures import Measure as Measure
     from treasurehunt.information.sensor import SensorModel as SensorModel
     from treasurehunt.information.shared import SharedHypothesis as SharedHypothesis
     from treasurehunt.model_file import load_model as load_model

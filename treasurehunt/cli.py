@@ -1,7 +1,7 @@
 """The `treasurehunt` command. Heavy libraries are imported only once there is work for them."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -24,7 +24,7 @@ def plan(
 ) -> None:
     """Plan the most profitable route through a scenario in the plane."""
     with terminal.reporting() as progress:
-        from treasurehunt import documents, files, scenario_file
+        from treasurehunt import files, scenario_file
 
         scenario = scenario_file.load_scenario(scenario_path)
         kind = terminal.picture_kind(picture, scenario_path)
@@ -44,11 +44,8 @@ def plan(
 
             figure = plans.draw_plan(scenario, found, scenario_path.stem, headline)
             files.write_files({picture: plans.picture_bytes(figure, kind)})
-    if as_json:
-        typer.echo(documents.json_bytes(scenario_file.plan_document(found)), nl=False)
-    else:
-        lines = [*terminal.team(found.routes), *terminal.not_measured(dict(found.skipped))]
-        typer.echo("\n".join([headline, *lines]))
+    lines = [headline, *terminal.team(found.routes), *terminal.not_measured(dict(found.skipped))]
+    terminal.conclude(scenario_file.plan_document(found), lines, as_json)
 
 
 @experiment.command()
@@ -81,7 +78,7 @@ def pruning(
         from treasurehunt.experiments.pruning_report import write_report
 
         findings = write_report(rows, out)
-    _conclude(rows, findings, out, as_json)
+    terminal.conclude_study(rows, findings, out, as_json)
 
 
 @experiment.command()
@@ -110,15 +107,4 @@ def search(
         from treasurehunt.experiments.search_report import write_report
 
         findings = write_report(rows, out)
-    _conclude(rows, findings, out, as_json)
-
-
-def _conclude(rows: list[dict[str, Any]], findings: list[str], out: Path, as_json: bool) -> None:
-    from treasurehunt.documents import json_bytes
-
-    if as_json:
-        failed = sum(row["status"] != "ok" for row in rows)
-        summary = {"out": str(out), "trials": len(rows), "failed": failed, "findings": findings}
-        typer.echo(json_bytes(summary), nl=False)
-    else:
-        typer.echo("\n".join([*findings, f"In {out}: report.md, results.csv and the figures"]))
+    terminal.conclude_study(rows, findings, out, as_json)

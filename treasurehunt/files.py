@@ -4,9 +4,10 @@ import contextlib
 import csv
 import io
 import os
+import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 
@@ -96,3 +97,10 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
                 os.fsync(file.fileno())
         for path, draft in drafts.items():
             draft.replace(path)
+
+
+def retire(folder: Path, pattern: str, current: Container[str]) -> None:
+    """Rename an earlier plan's files, so that none is taken to belong to this one."""
+    for old in list(folder.iterdir()):
+        if re.fullmatch(pattern, old.name) and old.name not in current:
+            old.replace(old.with_name(f"{old.name}.outdated"))

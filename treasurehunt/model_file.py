@@ -24,6 +24,7 @@ class _Model(Section):
     hypothesis: str
     readings: list[str]
     mode: str | None = None
+    bins: dict[str, list[float]] | None = None
     nodes: list[_Node]
 
 
@@ -38,17 +39,21 @@ def load_model(path: str | Path) -> SensorModel:
             except (TypeError, ValueError):
                 raise InputError(f"the table of {node.name} is not a block of numbers") from None
             nodes[node.name] = Node(tuple(node.states), tuple(node.parents), table)
-        return SensorModel(Network(nodes), saved.hypothesis, saved.readings, saved.mode)
+        return SensorModel(Network(nodes), saved.hypothesis, saved.readings, saved.mode, saved.bins)
 
 
 def save_model(model: SensorModel, path: str | Path, note: str = "") -> None:
     """Write a model, roles and all, as JSON."""
+    write_files({Path(path): model_bytes(model, note)})
+
+
+def model_bytes(model: SensorModel, note: str = "") -> bytes:
     nodes = [
         {"name": name, "states": node.states, "parents": node.parents, "table": node.table.tolist()}
         for name, node in model.network.nodes.items()
     ]
     roles = {"hypothesis": model.hypothesis, "readings": model.readings, "mode": model.mode}
-    write_files({Path(path): json_bytes({"version": 1, "note": note, **roles, "nodes": nodes})})
+    return json_bytes({"version": 1, "note": note, **roles, "bins": model.bins, "nodes": nodes})
 
 
 def load_network(path: str | Path) -> Network:

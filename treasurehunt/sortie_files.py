@@ -1,6 +1,5 @@
 """What a planned sortie gives the team: routes, missions, pictures, and the belief that is left."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,14 @@ from shapely import Geometry
 from treasurehunt.documents import json_bytes
 from treasurehunt.drawing.plans import picture_bytes
 from treasurehunt.drawing.searches import draw_curve, draw_sortie
-from treasurehunt.files import csv_bytes, write_files
+from treasurehunt.files import csv_bytes, retire, write_files
 from treasurehunt.flight.coverage import along
 from treasurehunt.flight.planner import MARGIN, Sortie
 from treasurehunt.geometry.shapes import parts
 from treasurehunt.maps import missions
 from treasurehunt.maps.frame import LocalFrame
 from treasurehunt.maps.rasters import Raster
+from treasurehunt.maps.routes import gpx, kml
 from treasurehunt.terminal import counted
 
 FILES = (
@@ -99,8 +99,8 @@ def write_sortie(
     )
     contents = (
         json_bytes({"type": "FeatureCollection", "features": features}),
-        missions.gpx(routes),
-        missions.kml(routes),
+        gpx(routes),
+        kml(routes),
         picture_bytes(draw_sortie(sortie, zones, summary(found, fleet.drones)[0])),
         picture_bytes(draw_curve(minutes, detection)),
         csv_bytes(
@@ -117,10 +117,7 @@ def write_sortie(
     else:
         notes += _missions(sortie, zones, frame, altitude, files)
     write_files({folder / name: data for name, data in files.items()})
-    # A mission from an earlier plan must not be flown as if it belonged to this one.
-    for old in folder.glob("drone-*"):
-        if re.fullmatch(r"drone-\d+\.(plan|waypoints)", old.name) and old.name not in files:
-            old.replace(old.with_name(f"{old.name}.outdated"))
+    retire(folder, r"drone-\d+\.(plan|waypoints)", files)
     return notes
 
 
@@ -141,7 +138,9 @@ def _missions(
     # A fence has no holes, so one round a zone that the routes lie within is left out.
     outlines = [shapely.Polygon(zone.exterior).simplify(1.0) for zone in near]
     fences = [
-        frame.to_degrees(np.array(o.exterior.coords)) for o in outlines if not o.intersects(lines)
+        missions.Fence(frame.to_degrees(np.array(outline.exterior.coords)))
+        for outline in outlines
+        if not outline.intersects(lines)
     ]
     top = altitude + SEPARATION * (len(sortie.lines) - 1)
     heights = (
@@ -151,17 +150,15 @@ def _missions(
     )
     notes = [f"The missions fly {heights} above the launch point, and do not follow the terrain."]
     for n, line in enumerate(sortie.lines, 1):
-        items = missions.flight_items(
-            frame.to_degrees(line), altitude + SEPARATION * (n - 1), fleet.speed, not fleet.one_way
-        )
-        if len(items) >= missions.MAX_ITEMS:
-            notes.append(
-                f"Drone {n} has no mission: its {len(items):,} items are more than an "
-                f"autopilot holds ({missions.MAX_ITEMS}). Plan a shorter range."
-            )
+        route, height = frame.to_degrees(line), altitude + SEPARATION * (n - 1)
+        items = missions.flight_items(route, height, fleet.speed, not fleet.one_way)
+        if reason := missions.too_long(items):
+            notes.append(f"Drone {n} has no mission: {reason}. Plan a shorter range.")
             continue
-        files[f"drone-{n}.plan"] = missions.ground_control_plan(items, fleet.speed, fences)
-        files[f"drone-{n}.waypoints"] = missions.waypoint_file(items)
+        files[f"drone-{n}.plan"] = missions.ground_control_plan(
+            items, route[0], fleet.speed, fences, missions.MULTIROTOR
+        )
+        files[f"drone-{n}.waypoints"] = missions.waypoint_file(items, route[0])
     if fleet.one_way:
         notes.append(
             "Each one-way mission ends by hovering at its last waypoint; the pilot must land it."

@@ -2,17 +2,19 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from treasurehunt.errors import InputError, NoRouteError
-from treasurehunt.files import check_outputs
+from treasurehunt.files import check_outputs, write_files
 from treasurehunt.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from treasurehunt.planar.scenario import PlanarRoute
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
@@ -34,6 +36,8 @@ Scheduler = Annotated[
 Picture = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Draw the plan: .png, .svg or .pdf.")
 ]
+Watch = Annotated[bool, typer.Option("--watch", help="Play it in a window.")]
+Gif = Annotated[Path | None, typer.Option(metavar="FILE", help="Save it as an animation.")]
 
 
 def option(metavar: str, text: str) -> Any:
@@ -47,6 +51,30 @@ def picture_kind(picture: Path | None, source: Path) -> str:
             raise InputError(f"{picture}: a picture must be a .png, .svg or .pdf file")
         check_outputs([picture], [source])
     return picture.suffix[1:].lower() if picture else ""
+
+
+def check_animation(watch: bool, gif: Path | None, inputs: Sequence[Path]) -> None:
+    if gif:
+        if gif.suffix.lower() != ".gif":
+            raise InputError(f"{gif}: an animation must be a .gif file")
+        check_outputs([gif], inputs)
+    if watch:
+        from treasurehunt.drawing.animation import check_screen
+
+        check_screen()
+
+
+def animate(
+    frames: Callable[[], Iterable["Image"]], per_second: float, watch: bool, gif: Path | None
+) -> None:
+    from treasurehunt.drawing import animation
+
+    if gif:
+        with reporting() as progress:
+            progress("Drawing")
+            write_files({gif: animation.gif_bytes(frames(), per_second)})
+    if watch:
+        animation.watch(frames(), per_second, "treasurehunt")
 
 
 def make_app(summary: str) -> typer.Typer:
@@ -108,6 +136,21 @@ def _spinner() -> Iterator[Progress]:
 
         with event.install_listener("numba:compile", Compiling()):
             yield status.update
+
+
+def conclude(document: dict[str, Any], lines: Sequence[str], as_json: bool) -> None:
+    """Print a command's result, for programs or for people."""
+    from treasurehunt.documents import json_bytes
+
+    typer.echo(json_bytes(document) if as_json else "\n".join([*lines, ""]), nl=False)
+
+
+def conclude_study(
+    rows: Sequence[Mapping[str, Any]], findings: list[str], out: Path, as_json: bool
+) -> None:
+    failed = sum(row["status"] != "ok" for row in rows)
+    summary = {"out": str(out), "trials": len(rows), "failed": failed, "findings": findings}
+    conclude(summary, [*findings, f"In {out}: report.md, results.csv and the figures"], as_json)
 
 
 def counted(number: int, noun: str) -> str:

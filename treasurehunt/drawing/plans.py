@@ -23,7 +23,8 @@ from treasurehunt.planar.scenario import PlanarPlan, PlanarRoute, Scenario
 
 INK, GROUND, OUTSIDE, SOLID = "#22272e", "#fdfcf7", "#e9ebee", "#8b939d"
 ROUTES = ("#0b62b5", "#08845f", "#8a3fb0", "#1b9cc4", "#5d6b12", "#c2408f")
-VIEW = {"facecolor": "#5fb0ee", "edgecolor": "none", "alpha": 0.35}
+VIEW: dict[str, Any] = {"facecolor": "#5fb0ee", "edgecolor": "none", "alpha": 0.35}
+LANES: dict[str, Any] = {"facecolor": "#cfe8cf", "edgecolor": "none", "zorder": 1.2}
 HALO: list[Any] = [patheffects.withStroke(linewidth=1.8, foreground="white")]
 MAX_LABELS = 250
 
@@ -37,11 +38,13 @@ def draw_plan(
     unit: str = "Benefit",
     north: bool = False,
     left_out: Mapping[Hashable, Geometry] | None = None,
+    lanes: Geometry | None = None,
+    span: tuple[float, float] | None = None,
 ) -> Figure:
     """A map of a plan, with a scale bar and a legend.
 
     `north` adds an arrow along the y axis. `left_out` are targets that the scenario lacks,
-    which are marked as not measured.
+    which are marked as not measured. `lanes` are shaded, and `span` fixes the colours' scale.
     """
     world = scenario.world
     low, high = np.reshape(world.workspace.bounds, (2, 2))
@@ -65,12 +68,16 @@ def draw_plan(
     axes.spines[:].set_color("#b8bec6")
 
     legend = draw_world(axes, world)
+    if lanes:
+        fill(axes, [lanes], **LANES)
+        legend.append(Patch(**LANES, label="Proven lanes"))
     for robot, route in enumerate(plan.routes):
         name = "Route" if len(plan.routes) == 1 else f"Robot {robot + 1}"
         legend.append(_draw_route(axes, world, route, ROUTES[robot % len(ROUTES)], name, metres))
-    legend = [*legend[:14], Patch(**VIEW, label="Field of view")]  # type: ignore[arg-type]
+    if plan.routes:
+        legend = [*legend[:14], Patch(**VIEW, label="Field of view")]
     scale = figure.add_axes(box(map_width - 2.0, 1.05, 2.4, 0.13))
-    legend += _draw_targets(axes, scale, scenario, plan, left_out or {}, unit, metres)
+    legend += _draw_targets(axes, scale, scenario, plan, left_out or {}, unit, span, metres)
     legend += _draw_ends(axes, scenario)
     draw_scale(axes, metres, north)
 
@@ -155,6 +162,7 @@ def _draw_targets(
     plan: PlanarPlan,
     left_out: Mapping[Hashable, Geometry],
     unit: str,
+    span: tuple[float, float] | None,
     metres: float,
 ) -> list[Any]:
     world = scenario.world
@@ -167,7 +175,7 @@ def _draw_targets(
 
     areas = world.target_shapes[shapely.area(world.target_shapes) > 0]
     fill(axes, areas, facecolor="#f3d9b1", edgecolor="#a8793a", linewidth=0.5)
-    least, most = min(best.values(), default=0), max(best.values(), default=0)
+    least, most = span or (min(best.values(), default=0), max(best.values(), default=0))
     x, y = spots.T
     dots = axes.scatter(
         x[: len(best)], y[: len(best)], size, list(best.values()), cmap="YlOrRd", edgecolors=INK,

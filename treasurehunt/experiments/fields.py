@@ -30,14 +30,14 @@ def random_field(
     start, goal = (1.5, size[1] - 1.5, 0.0), (1.5, 1.5, 180.0)
     ends = [shapely.Point(pose[:2]).buffer(robot.radius + 0.3) for pose in (start, goal)]
     count = round(cover * area / np.mean(OBSTACLE_SIDES) ** 2)
-    obstacles = _scatter(rng, size, count, OBSTACLE_SIDES, 1.0, ends)
-    shapes = _scatter(rng, size, targets, TARGET_SIDES, 0.4, ends + obstacles)
+    obstacles = scatter(rng, size, count, OBSTACLE_SIDES, 1.0, ends)
+    shapes = scatter(rng, size, targets, TARGET_SIDES, 0.4, ends + obstacles)
     named = {f"T{number}": shape for number, shape in enumerate(shapes, 1)}
     world = World(shapely.box(0, 0, *size), obstacles, dict(named.items()), robot)
     return Scenario(world, {name: float(rng.beta(2, 5)) for name in named}, start, goal)
 
 
-def _scatter(
+def scatter(
     rng: np.random.Generator,
     size: Floats,
     count: int,

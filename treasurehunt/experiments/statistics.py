@@ -1,5 +1,6 @@
 """Summaries of trials, with 95% confidence intervals and paired tests."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -39,6 +40,20 @@ def estimate(values: ArrayLike, statistic: Callable[..., Any] = np.median) -> Es
     options = {"method": "percentile", "n_resamples": 2000, "rng": np.random.default_rng(0)}
     interval = stats.bootstrap((sample,), statistic, **options).confidence_interval
     return Estimate(float(statistic(sample)), float(interval.low), float(interval.high))
+
+
+def ratio(above: ArrayLike, below: ArrayLike) -> Estimate:
+    """The ratio of two paired samples' means, with a bootstrap interval."""
+    pairs = np.c_[above, below].astype(float)
+    pairs = pairs[np.isfinite(pairs).all(axis=1)]
+
+    def of(rows: Any, axis: int = -1) -> Any:
+        sums = pairs[rows.astype(int)].sum(axis=-2)
+        return sums[..., 0] / np.where(sums[..., 1] > 0, sums[..., 1], np.nan)
+
+    with warnings.catch_warnings(action="ignore"):  # Without a positive sum there is no interval.
+        found = estimate(np.arange(len(pairs)), of)
+    return found if len(pairs) != 1 else found._replace(value=float(of(np.zeros(1))))
 
 
 def proportion(hits: int, trials: int) -> Estimate:

@@ -93,37 +93,46 @@ class Network:
         """
         self.require(keep)
         observed, codes = self._encode(cases)
-        codes, case_of = np.unique(codes, axis=0, return_inverse=True)
-        relevant = self.ancestors([*keep, *observed], chosen)
-        axis = {name: number + 1 for number, name in enumerate(relevant)}
-        tables: list[Any] = []
-        for name in relevant:
-            node = self.nodes[name]
-            if name == chosen:
-                tables += [np.ones(len(node.states)), [axis[name]]]
-            else:
-                tables += [node.table, [axis[other] for other in (*node.parents, name)]]
-
-        def operands(batch: Ints) -> list[Any]:
-            evidence: list[Any] = [np.ones(len(batch)), [0]]
-            for name, code in zip(observed, batch.T, strict=False):
-                size = len(self.nodes[name].states)
-                evidence += [np.r_[np.eye(size), np.ones((1, size))][code], [0, axis[name]]]
-            return [*tables, *evidence, [0, *(axis[name] for name in keep)]]
-
         shape = [len(self.nodes[name].states) for name in keep]
-        if not len(codes):
-            return np.zeros((0, *shape))
-        batch = max(1, min(256, 1_000_000 // math.prod(shape)))
-        order, cost = opt_einsum.contract_path(*operands(codes[:batch]), optimize="greedy")
-        if max(cost.largest_intermediate, len(cases) * math.prod(shape)) > MAX_TABLE:
-            raise InputError(f"this query needs a table of more than {MAX_TABLE:,} entries")
-        results = [
-            opt_einsum.contract(*operands(codes[first : first + batch]), optimize=order)
-            for first in range(0, len(codes), batch)
-        ]
-        joint: Floats = np.concatenate(results)[case_of]
-        return joint
+        _check_size(len(cases) * math.prod(shape))
+        codes, case_of = np.unique(codes, axis=0, return_inverse=True)
+        patterns, pattern_of = np.unique(codes >= 0, axis=0, return_inverse=True)
+        joint = np.zeros((len(codes), *shape))
+        for number, pattern in enumerate(patterns):
+            rows = np.flatnonzero(pattern_of == number)
+            known = {observed[column]: codes[rows, column] for column in np.flatnonzero(pattern)}
+            joint[rows] = self._contract(keep, known, len(rows), chosen)
+        return np.asarray(joint[case_of])
+
+    def _contract(
+        self, keep: Sequence[Hashable], known: dict[Hashable, Ints], count: int, chosen: Hashable
+    ) -> Floats:
+        """For cases in which the same nodes are known, so that those can index the tables."""
+        relevant = self.ancestors([*keep, *known], chosen)
+        axis = {name: number + 1 for number, name in enumerate(relevant)}
+
+        def operands(batch: slice) -> list[Any]:
+            tables: list[Any] = [np.ones(count)[batch], [0]]
+            for name in relevant:
+                node = self.nodes[name]
+                family = [name] if name == chosen else [*node.parents, name]
+                table = np.ones(len(node.states)) if name == chosen else node.table
+                fixed = [other for other in family if other in known and other not in keep]
+                table = np.moveaxis(table, [*map(family.index, fixed)], range(len(fixed)))
+                free = [axis[other] for other in family if other not in fixed]
+                tables += [table[tuple(known[f][batch] for f in fixed)], [0] * bool(fixed) + free]
+                if name in known and name in keep:
+                    tables += [np.eye(len(node.states))[known[name][batch]], [0, axis[name]]]
+            return [*tables, [0, *(axis[name] for name in keep)]]
+
+        size = math.prod(len(self.nodes[name].states) for name in keep)
+        batch = max(1, min(256, 1_000_000 // size))
+        order, cost = opt_einsum.contract_path(*operands(slice(batch)), optimize="greedy")
+        _check_size(cost.largest_intermediate)
+        return np.concatenate([
+            opt_einsum.contract(*operands(slice(first, first + batch)), optimize=order)
+            for first in range(0, count, batch)
+        ])  # fmt: skip
 
     def _encode(self, cases: Sequence[Evidence]) -> tuple[list[Hashable], Ints]:
         """The nodes observed in any case, and each case's states by number, or -1."""
@@ -147,3 +156,8 @@ class Network:
             if name != chosen:
                 found += [parent for parent in self.nodes[name].parents if parent not in found]
         return found
+
+
+def _check_size(entries: float) -> None:
+    if entries > MAX_TABLE:
+        raise InputError(f"this query needs a table of more than {MAX_TABLE:,} entries")

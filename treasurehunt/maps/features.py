@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyproj
@@ -12,6 +13,13 @@ from treasurehunt.arrays import Floats, Shapes
 from treasurehunt.errors import InputError
 
 MAX_FEATURES = 500_000
+
+
+class Record(NamedTuple):
+    """A row of a table: where it is in its file, and its cells by column."""
+
+    place: str
+    values: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True)

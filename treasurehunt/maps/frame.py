@@ -15,6 +15,7 @@ class LocalFrame:
     """An azimuthal equidistant projection, which has no zones and no trouble at the date line."""
 
     def __init__(self, longitude: float, latitude: float) -> None:
+        self.origin = longitude, latitude
         self.definition = f"+proj=aeqd +lat_0={latitude} +lon_0={longitude} +datum=WGS84 +units=m"
         self._project = pyproj.Proj(self.definition)
 

@@ -1,18 +1,16 @@
-"""Routes as GPX, KML, and missions for QGroundControl and for MAVLink autopilots."""
+"""Missions for QGroundControl and for MAVLink autopilots."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
-from xml.etree import ElementTree
 
 from treasurehunt.arrays import Floats
 
 MAX_ITEMS = 700  # about what an autopilot holds
-WAYPOINT, LOITER, LAND, TAKEOFF, CHANGE_SPEED = 16, 17, 21, 22, 178  # MAV_CMD
+WAYPOINT, LOITER, LAND, TAKEOFF, DELAY = 16, 17, 21, 22, 93  # MAV_CMD
+CHANGE_SPEED, REVERSE, TURN, SCRIPT_MESSAGE, KEEP_IN, KEEP_OUT = 178, 194, 213, 217, 5001, 5002
 ABOVE_SEA, NO_PLACE, ABOVE_LAUNCH = 0, 2, 3  # MAV_FRAME
-
-Routes = Mapping[str, Floats]
-"""Rows of longitude and latitude, by name."""
+MULTIROTOR, AEROPLANE, ROVER = (0, 2), (0, 1), (3, 10)  # MAV_AUTOPILOT and MAV_TYPE
 
 
 class Item(NamedTuple):
@@ -24,7 +22,16 @@ class Item(NamedTuple):
 
     @property
     def frame(self) -> int:
-        return NO_PLACE if self.command == CHANGE_SPEED else ABOVE_LAUNCH
+        if self.command in (KEEP_IN, KEEP_OUT):
+            return ABOVE_SEA
+        return ABOVE_LAUNCH if self.command in (WAYPOINT, LOITER, LAND, TAKEOFF) else NO_PLACE
+
+
+class Fence(NamedTuple):
+    """A closed ring of longitude and latitude, to keep inside or outside."""
+
+    ring: Floats
+    inside: bool = False
 
 
 def flight_items(line: Floats, altitude: float, speed: float, land: bool) -> list[Item]:
@@ -38,9 +45,23 @@ def flight_items(line: Floats, altitude: float, speed: float, land: bool) -> lis
     ]
 
 
-def waypoint_file(items: Sequence[Item]) -> bytes:
+def too_long(items: Sequence[Item]) -> str | None:
+    """Why these cannot be a mission, if they cannot."""
+    reason = f"its {len(items):,} items are more than an autopilot holds ({MAX_ITEMS})"
+    return reason if len(items) >= MAX_ITEMS else None
+
+
+def fence_items(fences: Sequence[Fence]) -> list[Item]:
+    return [
+        Item(KEEP_IN if inside else KEEP_OUT, *corner, parameters=(len(ring) - 1, 0, 0))  # type: ignore[misc]
+        for ring, inside in fences
+        for corner in ring[:-1].tolist()
+    ]
+
+
+def waypoint_file(items: Sequence[Item], start: Floats) -> bytes:
     """Its first row is home, which an autopilot overwrites with its own."""
-    home, lines = Item(WAYPOINT, items[0].longitude, items[0].latitude), ["QGC WPL 110"]
+    home, lines = Item(WAYPOINT, start[0], start[1]), ["QGC WPL 110"]
     for number, item in enumerate([home, *items]):
         place = f"{item.latitude:.8f}", f"{item.longitude:.8f}", f"{item.altitude:.2f}"
         frame = item.frame if number else ABOVE_SEA
@@ -49,8 +70,10 @@ def waypoint_file(items: Sequence[Item]) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def ground_control_plan(items: Sequence[Item], speed: float, keep_out: Sequence[Floats]) -> bytes:
-    """For a multirotor. `keep_out` are closed rings of longitude and latitude."""
+def ground_control_plan(
+    items: Sequence[Item], start: Floats, speed: float, fences: Sequence[Fence],
+    vehicle: tuple[int, int],
+) -> bytes:  # fmt: skip
     steps = [
         {
             "type": "SimpleItem",
@@ -73,10 +96,12 @@ def ground_control_plan(items: Sequence[Item], speed: float, keep_out: Sequence[
         )
         for number, item in enumerate(items, 1)
     ]
-    mission = {"version": 2, "firmwareType": 0, "vehicleType": 2, "globalPlanAltitudeMode": 1}
-    home = [items[0].latitude, items[0].longitude, 0]
+    mission = {"version": 2, "firmwareType": vehicle[0], "vehicleType": vehicle[1]}
+    mission["globalPlanAltitudeMode"] = 1
+    home = [start[1], start[0], 0]
     zones = [
-        {"inclusion": False, "polygon": ring[:-1, ::-1].tolist(), "version": 1} for ring in keep_out
+        {"inclusion": inside, "polygon": ring[:-1, ::-1].tolist(), "version": 1}
+        for ring, inside in fences
     ]
     plan = {
         "fileType": "Plan",
@@ -88,29 +113,3 @@ def ground_control_plan(items: Sequence[Item], speed: float, keep_out: Sequence[
         "rallyPoints": {"version": 2, "points": []},
     }
     return json.dumps(plan, indent=1).encode()
-
-
-def gpx(routes: Routes) -> bytes:
-    root = ElementTree.Element(
-        "gpx", version="1.1", creator="treasurehunt", xmlns="http://www.topografix.com/GPX/1/1"
-    )
-    for name, line in routes.items():
-        route = ElementTree.SubElement(root, "rte")
-        ElementTree.SubElement(route, "name").text = name
-        for longitude, latitude in line:
-            ElementTree.SubElement(route, "rtept", lat=f"{latitude:.8f}", lon=f"{longitude:.8f}")
-    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
-
-
-def kml(routes: Routes) -> bytes:
-    root = ElementTree.Element("kml", xmlns="http://www.opengis.net/kml/2.2")
-    document = ElementTree.SubElement(root, "Document")
-    for name, line in routes.items():
-        mark = ElementTree.SubElement(document, "Placemark")
-        ElementTree.SubElement(mark, "name").text = name
-        shape = ElementTree.SubElement(mark, "LineString")
-        ElementTree.SubElement(shape, "tessellate").text = "1"
-        ElementTree.SubElement(shape, "coordinates").text = " ".join(
-            f"{x:.8f},{y:.8f}" for x, y in line
-        )
-    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))

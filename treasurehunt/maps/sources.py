@@ -8,7 +8,7 @@ from treasurehunt.documents import plain
 from treasurehunt.errors import InputError
 from treasurehunt.files import blaming
 from treasurehunt.maps import geojson, layers, tables
-from treasurehunt.maps.features import Feature, coordinate_system
+from treasurehunt.maps.features import Feature, Record, coordinate_system
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,13 @@ class Source:
 
     def __str__(self) -> str:
         return f"{self.path}#{self.layer}" if self.layer else str(self.path)
+
+    def table(self, sought: tables.Header) -> tuple[list[str], list[Record]]:
+        """The columns and rows of a table that need not have positions."""
+        with blaming(self):
+            if self.path.suffix.lower() not in tables.SUFFIXES:
+                raise InputError(f"a table must be one of {', '.join(tables.SUFFIXES)}")
+            return tables.read_table(self.path, self.layer, sought)
 
     def read(
         self, role: str, other_roles: Collection[str], crs: str | None, merge: bool = False

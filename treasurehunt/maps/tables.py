@@ -1,12 +1,13 @@
-"""Points from CSV and xlsx files, as people save them."""
+"""Rows and points from CSV and xlsx files, as people save them."""
 
 import csv
 import io
 import itertools
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyproj
@@ -16,7 +17,7 @@ from treasurehunt.documents import plain
 from treasurehunt.errors import InputError
 from treasurehunt.files import blaming, check_archive, check_file, read_text
 from treasurehunt.maps import numbers
-from treasurehunt.maps.features import Feature, check_count, coordinate_system, to_degrees
+from treasurehunt.maps.features import Feature, Record, check_count, coordinate_system, to_degrees
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 HEADER_WITHIN = 50  # rows
@@ -33,80 +34,97 @@ _GRID = (
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 
 
-def read_points(path: Path, sheet: str | None, system: pyproj.CRS | None) -> list[Feature]:
-    """A point for each row below the header. `system` is for columns of x and y."""
+class Header(NamedTuple):
+    """How to know a table's header row, and what to say of a file that has none."""
+
+    fits: Callable[[list[str]], object]
+    missing: str
+
+
+def read_table(path: Path, sheet: str | None, sought: Header) -> tuple[list[str], list[Record]]:
+    """The columns' names, and a record for each row below them."""
     is_workbook = path.suffix.lower().startswith(".xl")
-    rows = _sheet_rows(path, sheet) if is_workbook else _text_rows(path)
-    header = next(cells for _, cells in rows if _position_columns(cells))
-    found = _position_columns(header)
-    assert found is not None
-    in_degrees, x, y = found
+    rows = _sheet_rows(path, sheet, sought) if is_workbook else _text_rows(path, sought)
+    header = next((cells for _, cells in rows if _is_header(cells, sought)), None)
+    if header is None:
+        raise InputError(sought.missing)
     names = [plain(name) for name in header]
     for column, name in enumerate(names):
-        axis = next((p for p in _DEGREES if p.fullmatch(name)), None)
-        if name and any(
-            name == other or (axis and axis.fullmatch(other)) for other in names[:column]
-        ):
+        if name and name in names[:column]:
             raise InputError(f'the column "{header[column]}" is there twice')
 
-    body: list[tuple[str, list[str]]] = []
+    records: list[Record] = []
     width = max(column for column, name in enumerate(header) if name) + 1
     for row, cells in rows:
-        if not any(cells) or cells == header or (cells[0].startswith("#") and not any(cells[1:])):
+        if not any(cells) or cells == header or _is_comment(cells):
             continue
         if any(cells[len(header) if is_workbook else width :]) and len(cells) > len(header):
             raise InputError(
                 f"row {row} has more cells than the header; "
                 "is a decimal comma taken for a separator?"
             )
-        check_count(len(body) + 1)
-        body.append((f"row {row}", cells + [""] * (len(header) - len(cells))))
+        check_count(len(records) + 1)
+        named = itertools.zip_longest(header, cells, fillvalue="")
+        records.append(Record(f"row {row}", {name: cell for name, cell in named if name}))
+    return [name for name in header if name], records
+
+
+def read_points(path: Path, sheet: str | None, system: pyproj.CRS | None) -> list[Feature]:
+    """A point for each row below the header. `system` is for columns of x and y."""
+    missing = "no header row names the position: use columns lat and lon, or x and y"
+    header, records = read_table(path, sheet, Header(_position_columns, missing))
+    found = _position_columns(header)
+    assert found is not None
+    in_degrees, x, y = found
+    for axis in _DEGREES:
+        for name in [name for name in header if axis.fullmatch(plain(name))][1:]:
+            raise InputError(f'the column "{name}" is there twice')
 
     if not in_degrees and system is None:
         raise InputError(
-            f'the columns "{header[x]}" and "{header[y]}" need a coordinate system, such as '
+            f'the columns "{x}" and "{y}" need a coordinate system, such as '
             "--crs EPSG:32635; or name them lon and lat if they are degrees"
         )
     system = coordinate_system("EPSG:4326") if in_degrees or system is None else system
-    mark = numbers.decimal_mark([cells[column] for _, cells in body for column in (x, y)])
-    points = np.zeros((len(body), 2))
-    for index, (place, cells) in enumerate(body):
+    mark = numbers.decimal_mark([row.values[column] for row in records for column in (x, y)])
+    points, geographic = np.zeros((len(records), 2)), system.is_geographic
+    for index, (place, values) in enumerate(records):
         for part, (column, sides) in enumerate([(x, "EW"), (y, "NS")]):
-            with blaming(f'{place}, column "{header[column]}"'):
-                if not cells[column]:
+            with blaming(f'{place}, column "{column}"'):
+                if not (text := values[column]):
                     raise InputError("the position is missing")
-                text = cells[column]
                 points[index, part] = (
-                    numbers.degrees(text, sides)
-                    if system.is_geographic
-                    else numbers.number(text, mark)
+                    numbers.degrees(text, sides) if geographic else numbers.number(text, mark)
                 )
-    shapes = to_degrees(shapely.points(points), system, [place for place, _ in body])
-    others = [column for column, name in enumerate(header) if name and column not in (x, y)]
+    shapes = to_degrees(shapely.points(points), system, [place for place, _ in records])
     return [
-        Feature(place, shape, {header[column]: cells[column] for column in others})
-        for (place, cells), shape in zip(body, shapes, strict=True)
+        Feature(place, shape, {name: text for name, text in values.items() if name not in (x, y)})
+        for (place, values), shape in zip(records, shapes, strict=True)
     ]
 
 
-def _position_columns(cells: list[str]) -> tuple[bool, int, int] | None:
+def _position_columns(cells: list[str]) -> tuple[bool, str, str] | None:
     """Whether a header has degrees, and its columns for east and for north."""
     for patterns in (_DEGREES, _GRID):
-        x, y = ([i for i, cell in enumerate(cells) if p.fullmatch(plain(cell))] for p in patterns)
+        x, y = ([cell for cell in cells if p.fullmatch(plain(cell))] for p in patterns)
         if x and y:
             return patterns is _DEGREES, x[0], y[0]
     return None
 
 
-def _has_header(rows: Iterable[Row]) -> bool:
-    return any(_position_columns(cells) for _, cells in itertools.islice(rows, HEADER_WITHIN))
+def _is_comment(cells: list[str]) -> bool:
+    return bool(cells) and cells[0].startswith("#") and not any(cells[1:])
 
 
-def _no_header() -> InputError:
-    return InputError("no header row names the position: use columns lat and lon, or x and y")
+def _is_header(cells: list[str], sought: Header) -> bool:
+    return not _is_comment(cells) and bool(sought.fits(cells))
 
 
-def _text_rows(path: Path) -> Iterator[Row]:
+def _has_header(rows: Iterable[Row], sought: Header) -> bool:
+    return any(_is_header(cells, sought) for _, cells in itertools.islice(rows, HEADER_WITHIN))
+
+
+def _text_rows(path: Path, sought: Header) -> Iterator[Row]:
     text = read_text(path)
 
     def rows(separator: str) -> Iterator[Row]:
@@ -124,12 +142,12 @@ def _text_rows(path: Path) -> Iterator[Row]:
     # The separator is the one with which a header appears.
     for separator in ",;\t|":
         lines = csv.reader(text[:100_000].splitlines(), delimiter=separator)
-        if _has_header(enumerate(lines)):
+        if _has_header(enumerate(lines), sought):
             return rows(separator)
-    raise _no_header()
+    raise InputError(sought.missing)
 
 
-def _sheet_rows(path: Path, wanted: str | None) -> Iterator[Row]:
+def _sheet_rows(path: Path, wanted: str | None, sought: Header) -> Iterator[Row]:
     import openpyxl  # Slow to import.
 
     check_file(path)
@@ -148,12 +166,12 @@ def _sheet_rows(path: Path, wanted: str | None) -> Iterator[Row]:
     names = [sheet.title for sheet in book.worksheets]
     if wanted is not None and wanted not in names:
         raise InputError(f'there is no sheet "{wanted}", only {", ".join(names)}')
-    tables = [name for name in names if wanted in (None, name) and _has_header(rows(name))]
+    tables = [name for name in names if wanted in (None, name) and _has_header(rows(name), sought)]
     if not tables:
-        raise _no_header()
+        raise InputError(sought.missing)
     if len(tables) > 1:
         raise InputError(
-            f"the sheets {', '.join(tables)} all have positions; "
+            f"the sheets {', '.join(tables)} all have such a table; "
             f'choose one, as in "{path.name}#{tables[0]}"'
         )
     return rows(tables[0])
