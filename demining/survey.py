@@ -27,6 +27,7 @@ from treasurehunt.progress import Progress, silent
 SHORTEST_ROUTE = th.Weights(benefit=0, measurement=0, distance=1)
 MOST_INFORMATION = th.Weights(benefit=1, measurement=0, distance=1e-6)
 WORTH_A_LOOK = 0.01  # in the measure's own unit
+DOUBT = 0.05  # bits that another look would give
 TIE_BREAK = 1e-3  # per bit, for looks that another measure does not tell apart
 SETTLED = "another look is expected to change little"
 STRIDE = 0.1  # metres between the places at which the ground under the body is checked
@@ -131,7 +132,8 @@ def plan_survey(
     cases = known.cases if known else site.evidence
     looks = dict(zip(names, best_looks(site.model, cases, orders.measure), strict=True))
     read = [name for name, count in zip(names, known.looks, strict=True) if count] if known else []
-    reasons = {name: SETTLED for name in read if looks[name].benefit < WORTH_A_LOOK}
+    doubted = {n for n in read if looks[n].benefit >= WORTH_A_LOOK or looks[n].bits >= DOUBT}
+    reasons = {name: SETTLED for name in read if name not in doubted}
     reasons |= _out_of_bounds(site)
 
     # The sensor aims at a target's centre, and the body keeps off all of it, measured or not.

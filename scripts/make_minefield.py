@@ -23,10 +23,8 @@ START = (4.0, 5.0)
 BOUNDARY = shapely.Polygon([(0, 1), (30, 0), (61, 3), (64, 22), (56, 37), (27, 35), (2, 38)])
 HOUSE = shapely.box(12, 22, 21, 27) | shapely.box(12, 22, 16, 31)
 POND = shapely.MultiPoint([(44, 11), (47, 13), (50, 12)]).convex_hull.buffer(2.8, quad_segs=4)
-LANES = {
-    "access lane": shapely.LineString([(-9, 5), (8, 5)]).buffer(2, cap_style="flat"),
-    "south lane": shapely.LineString([(-7, 5), (-7, -1), (30, -1.8), (61, 1.2)]).buffer(2, 2),
-}
+LANES = {"access lane": shapely.LineString([(-9, 5), (8, 5)]).buffer(2, cap_style="flat")}
+LANE_START = (-40.00007, 30.000045)  # longitude and latitude
 OBSTACLES = {
     "farmhouse": affinity.rotate(HOUSE, 8),
     "shed": affinity.rotate(shapely.box(47, 27, 52, 30), -20),
@@ -71,12 +69,12 @@ def targets() -> list[list[object]]:
     return rows
 
 
-def readings(folder: Path, start: tuple[float, float]) -> list[list[object]]:
+def readings(folder: Path) -> list[list[object]]:
     """For a first sortie within `BUDGET`, drawn from the bundled network."""
-    names = "boundary.geojson", "targets.csv", "obstacles.geojson"
-    boundary, anomalies, obstacles = (folder / name for name in names)
-    site, rng = read_site(boundary, anomalies, [obstacles]), np.random.default_rng(3)
-    survey, rows = plan_survey(site, Orders(start, budget=BUDGET)), []
+    names = "boundary.geojson", "targets.csv", "obstacles.geojson", "lanes.geojson"
+    boundary, anomalies, obstacles, lanes = (folder / name for name in names)
+    site, rng = read_site(boundary, anomalies, [obstacles], None, [lanes]), np.random.default_rng(3)
+    survey, rows = plan_survey(site, Orders(LANE_START, budget=BUDGET)), []
     for anomaly, evidence in zip(site.anomalies, site.evidence, strict=True):
         if anomaly.name not in survey.reasons:
             mode = survey.looks[anomaly.name].mode
@@ -101,4 +99,4 @@ if __name__ == "__main__":
         folder / "targets.csv": csv_bytes(targets()),
         folder / "start.txt": f"{latitude:.7f},{longitude:.7f}\n".encode(),
     })  # fmt: skip
-    write_files({folder / "readings.csv": csv_bytes(readings(folder, (longitude, latitude)))})
+    write_files({folder / "readings.csv": csv_bytes(readings(folder))})

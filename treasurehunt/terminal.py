@@ -26,7 +26,7 @@ TimeLimit = Annotated[
 EFFORT = typer.Option(min=0, max=1000, help="Search this many times as long as usual.")
 Effort = Annotated[float, EFFORT]
 StudyFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
-Quick = Annotated[bool, typer.Option("--quick", help="A small version, in under a minute.")]
+Quick = Annotated[bool, typer.Option("--quick", help="A small version, in about a minute.")]
 Jobs = Annotated[int, typer.Option(min=-1, metavar="N", help="Processes; -1 is one per core.")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run the trials on this Dask cluster.")

@@ -11,7 +11,7 @@ import shapely
 from scipy.sparse.csgraph import dijkstra
 
 import treasurehunt as th
-from treasurehunt.arrays import Floats
+from treasurehunt.arrays import Floats, Ints
 from treasurehunt.geometry.layout import layout_of
 from treasurehunt.geometry.shorten import polish
 from treasurehunt.geometry.sight import seen_from
@@ -85,8 +85,8 @@ class _Ways:
         self.roadmap = th.roadmap(scenario, seed)
         self._views = self.roadmap.sees.T.tocsr()
 
-    def to(self, node: int, ends: Sequence[int] | np.ndarray) -> list[int]:  # type: ignore[type-arg]
-        """The nodes after this one on the shortest way to any of the ends; none if there is none."""
+    def to(self, node: int, ends: Ints) -> list[int]:
+        """The nodes after this one on the shortest way to any of the ends, if there is a way."""
         away, before = dijkstra(self.roadmap.arcs, indices=node, return_predecessors=True)
         if away[ends].min(initial=math.inf) == math.inf:
             return []

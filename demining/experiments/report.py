@@ -154,7 +154,7 @@ def _span(part: pd.DataFrame, method: str, key: str) -> str:
 def _budgets(part: pd.DataFrame) -> Section:
     finding = f"On equal budgets, ours gains {_span(part, NEAREST, 'bits')}."
     lines = ["", "The setting is the budget in metres. Every method uses the best mode."]
-    lines += _by_setting(part, "bits", "Bits")
+    lines += _by_setting(part, "bits", "Bits", ["expected_bits", "Expected bits"])
     return Section("Equal distances", finding, lines, figures.bars(part, "bits", "Bits"))
 
 

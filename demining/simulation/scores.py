@@ -75,12 +75,13 @@ def totals(run: Run, fusion: str = "bayes") -> dict[str, float]:
         "distance": run.distance,
         "targets": len({look.target for look in run.looks}),
         **gains(before, after, run.minefield.mines[known]),
+        "expected_bits": _expected_bits(run),
         "drove_over": sum(drove_over(run).values()),
     }
 
 
 def dense(path: Floats, robot: th.Robot, step: float) -> tuple[Floats, Floats]:
-    """Poses in radians a step apart along a path in degrees, and the distance to each of its own."""
+    """Poses in radians a step apart along a path in degrees; and how far on its own poses are."""
     path = to_radians(path)
     along = np.r_[0.0, np.cumsum(robot.legs(path))]
     marks = np.r_[np.arange(0, along[-1], step), along[-1]]
@@ -152,6 +153,13 @@ def summary(found: dict[str, Any], miss_cost: float) -> list[str]:
     if found["stranded"]:
         lines.append(f"{counted(found['stranded'], 'robot')} found no way on, and stopped.")
     return [*lines, "The field, the readings and the sensor tables are synthetic."]
+
+
+def _expected_bits(run: Run) -> float:
+    """Of each target's first look, which does not depend on the luck of the readings."""
+    firsts = {look.target: look.mode for look in reversed(run.looks)}
+    benefits = default_model().benefits({n: run.minefield.case(n) for n in firsts})
+    return sum(benefits[number][mode] for number, mode in firsts.items())
 
 
 def _confusion(mine: Bools, called: Bools) -> dict[str, dict[str, int]]:
