@@ -139,7 +139,7 @@ def _values(
         if word in UNKNOWN:
             return None
         if not (edges and numbers.readings(digits)):
-            expected = "a number, or " * bool(edges) + f"one of {', '.join(map(str, states))}"
+            expected = f"one of {', '.join(map(str, states))}" + ", a number" * bool(edges)
             raise InputError(f'"{text}" is not {expected}, or blank')
         if edges != BINS.get(node):
             return _in_range(numbers.number(text, mark), edges)

@@ -39,7 +39,7 @@ def simulate(
 
         rover, fusion = load_rover(robot) if robot else Rover(), fusion.strip().lower()
         scores.fused([], fusion)  # Refuses a wrong name before the work is done.
-        area = max(minefield.AREA * objects / minefield.OBJECTS, 150)
+        area = max(minefield.AREA * objects / minefield.OBJECTS, 500)
         done = run.simulate(
             minefield.random_minefield(seed, objects, area), rover,
             measure_named(measure, alpha, miss_cost), budget=budget, robots=robots, replan=replan,

@@ -105,10 +105,14 @@ def load_survey(folder: Path) -> tuple[Site, Orders, list[Log]]:
 def check_nothing_is_lost(folder: Path, logs: Sequence[Log]) -> None:
     """Refuse to write over a survey that holds readings which these do not."""
     if (folder / NAME).exists():
-        kept = [log.rows for log in logs]
+        kept = {_filled(row) for log in logs for row in log.rows}
         for log in load_survey(folder)[2]:
-            if log.rows not in kept:
+            if not kept.issuperset(map(_filled, log.rows)):
                 raise InputError(
                     f"{folder} holds the readings of {log.file}, which this would lose; "
                     "update that folder, or choose another --out"
                 )
+
+
+def _filled(row: Record) -> frozenset[tuple[str, str]]:
+    return frozenset(cell for cell in row.values.items() if cell[1])

@@ -87,7 +87,7 @@ def densely(world, poses, step=0.01):
     radius = max(math.hypot(*corner) for corner in world.robot.body.exterior.coords)
     legs = np.diff(poses, axis=0)
     along = np.r_[0, np.cumsum(np.hypot(*legs[:, :2].T) + radius * np.radians(abs(legs[:, 2])))]
-    places = np.r_[np.arange(0, along[-1], step), along]
+    places = np.union1d(np.arange(0, along[-1], step), along)
     return np.stack([np.interp(places, along, column) for column in poses.T], axis=1), along[-1]
 
 

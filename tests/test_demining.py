@@ -21,7 +21,7 @@ import treasurehunt as th
 from demining.cli import app
 from demining.report import FILES
 from demining.site import read_site
-from demining.survey import plan_survey
+from demining.survey import Orders, plan_survey
 from treasurehunt.files import asset
 from treasurehunt.maps.numbers import position
 
@@ -53,10 +53,10 @@ def test_the_bundled_minefield_is_measured_whole_despite_the_stated_errors():
     site = read_site(
         folder / "boundary.geojson", folder / "targets.csv", [folder / "obstacles.geojson"]
     )
-    survey = plan_survey(site, position((folder / "start.txt").read_text()), effort=0.2)
+    survey = plan_survey(site, Orders(position((folder / "start.txt").read_text())), effort=0.2)
     assert len(check_planar_plan(survey.scenario, survey.plan)) == len(site.anomalies) == 40
 
-    rover, (route,), rng = survey.rover, survey.plan.routes, np.random.default_rng(0)
+    rover, (route,), rng = survey.orders.rover, survey.plan.routes, np.random.default_rng(0)
 
     def off_course(poses):
         way, turn = rng.uniform(0, 2 * np.pi, len(poses)), rng.choice([-1, 1], len(poses))
@@ -67,7 +67,7 @@ def test_the_bundled_minefield_is_measured_whole_despite_the_stated_errors():
     for taken in route.measurements:
         for pose in off_course(np.tile(route.poses[taken.step], (20, 1))):
             assert at(rover.field_of_view, pose).contains(anomalies[taken.target].centre)
-    mines = [a.centre.buffer(a.observed.size_cm / 200) for a in site.anomalies]
+    mines = [a.centre.buffer(a.size_cm / 200) for a in site.anomalies]
     hazards = shapely.union_all([*mines, *site.obstacles.values(), site.boundary.boundary])
     poses = densely(survey.scenario.world, route.poses, 0.1)[0]
     assert shapely.distance([at(rover.body, pose) for pose in poses], hazards).min() >= 0.5
@@ -78,7 +78,7 @@ def test_the_bundled_minefield_is_measured_whole_despite_the_stated_errors():
 
 def test_the_files_agree_with_each_other_and_with_the_ground(run, tmp_path):
     result, out = run("--json", goal=typed(27, 9)), tmp_path / "out"
-    assert sorted(path.name for path in out.iterdir()) == sorted(FILES)
+    assert {path.name for path in out.iterdir()} > set(FILES)
     printed, plan = json.loads(result.stdout), json.loads((out / "plan.json").read_text())
     assert (printed["measured"], printed["routes"]) == (3, plan["routes"])
     scenario = th.load_scenario(out / "scenario.json")
@@ -142,7 +142,7 @@ def test_a_robot_file_sets_the_drive_and_margins(run, tmp_path):
         ("clearance = 2.5", "beyond the sensor's reach"),
         ("clearance = 0.1", "by which the body may be off"),
         ("position_error = 1.0", "field of view is too small"),
-        ('drive = "ackermann"', "not 'ackermann'"),
+        ('drive = "ackermann"', 'the drive "ackermann" cannot be planned for'),
         ("clearence = 1", 'did you mean "clearance"'),
         ("clearance = 0,8", "not valid TOML"),
     ],

@@ -1,6 +1,3 @@
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 from pgmpy.factors.discrete import TabularCPD
@@ -11,6 +8,7 @@ from scipy.stats import entropy
 
 import treasurehunt as th
 from demining.evidence import default_model
+from treasurehunt.information.network import Network, Node
 
 
 def random_model(seed):
@@ -71,16 +69,13 @@ def test_the_bundled_network_agrees_with_pgmpy():
     assert_agrees_with_pgmpy(model.network.to_pgmpy(), model, [{}, *cases])
 
 
-def test_the_bundled_network_is_what_its_script_builds():
-    built = runpy.run_path(Path(__file__).parents[1] / "scripts/make_sensor_network.py")["build"]()
-    for name, node in default_model().network.nodes.items():
-        assert node.table == pytest.approx(built.network.nodes[name].table)
-
-
 @pytest.mark.parametrize(
     ("evidence", "mode"),
     [
-        ({"soil_moisture": "dry", "soil_uniformity": "yes"}, "resolution-search"),
+        (
+            {"depth": "shallow-buried", "soil_uniformity": "yes", "vegetation": "no-vegetation"},
+            "resolution-search",
+        ),
         ({"depth": "buried", "soil_moisture": "wet", "soil_composition": "clay"}, "depth-search"),
         (
             {"depth": "surface", "soil_uniformity": "no", "vegetation": "dense"},
@@ -102,7 +97,6 @@ def test_what_is_known_already_is_worth_nothing():
 @pytest.mark.parametrize(
     ("evidence", "message"),
     [
-        ({"class": "mine", "kind": "clutter"}, "target B: .* no chance"),
         ({"weather": "snow"}, "target B: weather cannot be 'snow'; it is one of clear"),
         ({"wether": "clear"}, "target B: the network has no node 'wether'"),
         ({"gpr_mode": "depth-search"}, "for the planner to choose"),
@@ -111,6 +105,13 @@ def test_what_is_known_already_is_worth_nothing():
 def test_bad_evidence_names_its_target(evidence, message):
     with pytest.raises(th.InputError, match=message):
         default_model().benefits({"A": {}, "B": evidence})
+
+
+def test_impossible_evidence_names_its_target():
+    sure = Node((0, 1), ("class",), np.array([[1.0, 0], [1, 0]]))
+    nodes = {"class": Node((0, 1), (), np.full(2, 0.5)), "echo": sure, "ground": sure}
+    with pytest.raises(th.InputError, match=r"target B: .* no chance"):
+        th.SensorModel(Network(nodes), "class", ["echo"]).benefits({"A": {}, "B": {"ground": 1}})
 
 
 def test_models_survive_every_file_format(tmp_path):

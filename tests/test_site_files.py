@@ -49,8 +49,8 @@ def assert_is_the_site(site, evidence=True):
     spots = np.array([anomaly.centre.coords[0] for anomaly in site.anomalies]) - corner
     assert spots == pytest.approx(np.array(list(TARGETS.values())), abs=2e-3)
     if evidence:
-        assert tuple(anomaly.observed.size_cm for anomaly in site.anomalies) == SIZES
-        assert [anomaly.observed.evidence for anomaly in site.anomalies] == [
+        assert tuple(anomaly.size_cm for anomaly in site.anomalies) == SIZES
+        assert site.evidence == [
             {"ir_size": size, "soil_moisture": "wet"} for size in ("small", "large", "extra-large")
         ]
 

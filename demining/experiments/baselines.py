@@ -33,12 +33,10 @@ def baseline(name: str, scenario: th.Scenario, seed: int = 0) -> th.PlanarRoute:
     world, rng = scenario.world, np.random.default_rng(seed)
     ways = _Ways(scenario, seed)
     places = shapely.get_coordinates(world.target_shapes)
-    order: Sequence[int] | None = lanes(places, 2 * world.robot.reach)
-    assert order is not None
+    order = lanes(places, 2 * world.robot.reach)
     first, last = (
-        (np.hypot(*(places[order] - end[:2]).T).argmin() for end in scenario.ends)
-        if order
-        else (0, 0)
+        int(np.hypot(*(places[order] - end[:2]).T).argmin()) if order else 0
+        for end in scenario.ends
     )
     if name == "shortest path":
         order = []
@@ -46,17 +44,16 @@ def baseline(name: str, scenario: th.Scenario, seed: int = 0) -> th.PlanarRoute:
         order = rng.permutation(order)[: len(order) // 2].tolist()
     elif name == "fixed grid":
         order = order[first : last + 1] if first <= last else order[last : first + 1][::-1]
-    elif name == NEAREST:
-        order = None
     elif scenario.budget is not None and first > len(order) / 2:
         order = order[::-1]
-    stages = [[START], *ways.visiting(order)]
+    start = START
+    if "coverage" in name and scenario.budget is None:
+        start = next(ways.visiting(order, START), [START])[-1]
+    stages = [[start], *ways.visiting(None if name == NEAREST else order, start)]
 
     def shortened(count: int) -> Floats:
         walk = [node for stage in stages[: count + 1] for node in stage]
-        if "coverage" in name and scenario.budget is None and count:
-            walk = walk[len(stages[1]) :]
-        else:
+        if start == START or len(walk) == 1:
             walk += ways.to(walk[-1], np.array([GOAL]))
         kept = ways.roadmap.sees[walk].sum(axis=0) > 0
         worth = np.where(kept & (name != "shortest path"), math.inf, 1e-9)
@@ -95,9 +92,9 @@ class _Ways:
             way.append(int(before[way[-1]]))
         return way[-2::-1]
 
-    def visiting(self, order: Sequence[int] | None) -> Iterator[list[int]]:
+    def visiting(self, order: Sequence[int] | None, node: int) -> Iterator[list[int]]:
         """The way to each target that has not yet been in view: in order, or else the nearest."""
-        node, unseen = START, self.roadmap.sees[[START]].sum(axis=0) == 0
+        unseen = self.roadmap.sees[[node]].sum(axis=0) == 0
         for target in range(len(unseen)) if order is None else order:
             wanted = np.flatnonzero(unseen) if order is None else [target] * int(unseen[target])
             if len(wanted) and (way := self.to(node, self._views[wanted].indices)):

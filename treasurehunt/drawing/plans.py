@@ -1,6 +1,7 @@
 """Pictures of worlds and plans."""
 
 import io
+import warnings
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -98,7 +99,9 @@ def draw_plan(
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind)
+    with warnings.catch_warnings():  # A name may have letters that the font lacks.
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        figure.savefig(buffer, format=kind)
     return buffer.getvalue()
 
 

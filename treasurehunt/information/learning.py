@@ -1,15 +1,18 @@
 """Learning a network's tables, and which arcs are worth having, from labelled cases with pgmpy."""
 
+import warnings
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from pgmpy.models import DiscreteBayesianNetwork
-from pgmpy.parameter_estimator import DiscreteBayesianEstimator
-from pgmpy.structure_score import BDeu
 
 from treasurehunt.arrays import Ints
 from treasurehunt.information.network import Network, Node
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about its own modules
+    from pgmpy.models import DiscreteBayesianNetwork
+    from pgmpy.parameter_estimator import DiscreteBayesianEstimator
+    from pgmpy.structure_score import BDeu
 
 States = Mapping[str, Sequence[Hashable]]
 Cases = Mapping[str, Ints]
