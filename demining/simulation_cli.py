@@ -71,16 +71,8 @@ def experiment(
     as_json: terminal.Json = False,
 ) -> None:
     """Repeat the dissertation's experiments on simulated fields. Run it again to resume."""
-    with terminal.reporting() as progress:
-        from demining.experiments import studies
-        from treasurehunt.experiments.runner import run_study
+    with terminal.refusing():
+        from demining.experiments import report, studies
 
         study = studies.demining_study(name.strip().lower(), quick, seed, fields)
-        if scheduler is None and name not in ("measures", "fusion"):
-            studies.warm_up()
-        rows = run_study(study, out, jobs, scheduler, progress)
-        progress("Writing the report")
-        from demining.experiments.report import write_report
-
-        findings = write_report(rows, out)
-    terminal.conclude_study(rows, findings, out, as_json)
+    terminal.conduct(study, studies.warm_up, report.write_report, out, jobs, scheduler, as_json)

@@ -30,7 +30,7 @@ def grid(
 ) -> None:
     """Plan the agents' paths on a grid."""
     with terminal.reporting() as progress:
-        from treasurehunt import documents, search_file
+        from treasurehunt import search_file
 
         search, kind = search_file.load_search(scenario), terminal.picture_kind(picture, scenario)
         from treasurehunt.search.objectives import Objective
@@ -49,13 +49,11 @@ def grid(
 
             figure = searches.draw_grid_plan(search, plan.paths, headline)
             write_files({picture: plans.picture_bytes(figure, kind)})
-    if as_json:
-        typer.echo(documents.json_bytes(search_file.grid_plan_document(plan)), nl=False)
-        return
     proof = f"It scores {plan.value:.4g} for {aim.name}, and no plan more than {plan.bound:.4g}."
-    typer.echo(f"{headline} {f'No plan is better for {aim.name}.' if plan.optimal else proof}")
+    lines = [f"{headline} {f'No plan is better for {aim.name}.' if plan.optimal else proof}"]
     for agent, path in enumerate(plan.paths.tolist(), 1):
-        typer.echo(f"Agent {agent}: {' '.join(f'{row},{column}' for row, column in path)}")
+        lines.append(f"Agent {agent}: {' '.join(f'{row},{column}' for row, column in path)}")
+    terminal.conclude(search_file.grid_plan_document(plan), lines, as_json)
 
 
 @app.command()
@@ -78,6 +76,7 @@ def fly(
     ] = None,
     pod: Annotated[float, option("P", "The probability of detection in one pass.")] = 0.8,
     one_way: Annotated[bool, typer.Option("--one-way", help="Do not fly home.")] = False,
+    turn_radius: Annotated[float, option("METRES", "For fixed wings: the tightest turn.")] = 0.0,
     no_fly: Annotated[list[str] | None, option("FILE", "Zones to keep out of; may repeat.")] = None,
     searched: Annotated[
         list[str] | None, option("FILE", "Tracks already searched; may repeat.")
@@ -116,7 +115,7 @@ def fly(
             origin = numbers.position(launch)
 
         progress("Reading the prior")
-        from treasurehunt import documents, prior_files, sortie_files
+        from treasurehunt import prior_files, sortie_files
         from treasurehunt.flight.fleet import Fleet
         from treasurehunt.flight.planner import plan_sortie
         from treasurehunt.maps.frame import LocalFrame
@@ -126,7 +125,15 @@ def fly(
             (1 - RESERVE) * 60 * (endurance or 0) * speed if flight_range is None else flight_range
         )
         fleet, frame = (
-            Fleet(1 if drones is None else drones, metres, sweep_width, pod, speed, one_way),
+            Fleet(
+                1 if drones is None else drones,
+                metres,
+                sweep_width,
+                pod,
+                speed,
+                one_way,
+                turn_radius,
+            ),
             LocalFrame(*origin),
         )
         inputs = filter(None, [prior, *(no_fly or ()), *(searched or ())])
@@ -151,11 +158,50 @@ def fly(
             *given.notes,
             *sortie_files.write_sortie(sortie, found, given.raster, zones, frame, altitude, out),
         ]
-    if as_json:
-        typer.echo(documents.json_bytes(found | {"notes": notes, "out": str(out)}), nl=False)
-    else:
-        files = f"In {out}: {', '.join(sortie_files.FILES)}"
-        typer.echo("\n".join([*sortie_files.summary(found, fleet.drones), *notes, files]))
+    files = f"In {out}: {', '.join(sortie_files.FILES)}"
+    lines = [*sortie_files.summary(found, fleet.drones), *notes, files]
+    terminal.conclude(found | {"notes": notes, "out": str(out)}, lines, as_json)
+
+
+@app.command()
+def track(
+    scenario: Annotated[Path | None, typer.Argument(metavar="[SCENARIO.json]")] = None,
+    fusion: Annotated[
+        str,
+        typer.Option(
+            "--filter", metavar="NAME", help="particle, information, discard or no-delay."
+        ),
+    ] = "particle",
+    strategy: Annotated[
+        str, option("NAME", "surround, maximum-slope, minimum-entropy or non-detection.")
+    ] = "surround",
+    gif: Annotated[Path, option("FILE", "Where to save the animation.")] = Path("track.gif"),
+    watch: terminal.Watch = False,
+    seed: terminal.Seed = 0,
+    as_json: terminal.Json = False,
+) -> None:
+    """Simulate a team that tracks a target by ranges that arrive late. It has an example."""
+    with terminal.reporting() as progress:
+        from treasurehunt import chase_file, tracking
+        from treasurehunt.drawing import tracks
+
+        scenario = scenario or asset("search/chase.json")
+        chase = chase_file.load_chase(scenario)
+        terminal.check_animation(watch, gif, [scenario])
+        progress("Tracking")
+        done = tracking.track(chase, fusion.strip().lower(), strategy.strip().lower(), seed)
+    terminal.animate(lambda: tracks.frames(done), tracks.PER_SECOND, False, gif)
+    found = chase_file.track_document(done)
+    lines = [
+        f"The track is {'lost' if done.lost else 'held'}: the error is {found['final_error']:.2f} "
+        f"after {terminal.counted(chase.steps, 'step')}, and {found['rms_error']:.2f} RMS.",
+        f"Its mean normalised error is {found['mean_normalised_error']:.2f}, where 2 is honest.",
+        f"Of {terminal.counted(found['measurements'], 'measurement')}, {found['late']:,} came late "
+        f"and {found['dropped']:,} were dropped.",
+        f"The animation is in {gif}",
+    ]
+    terminal.conclude(found, lines, as_json)
+    terminal.animate(lambda: tracks.frames(done), tracks.PER_SECOND, watch, None)
 
 
 def _time(text: str | None) -> datetime | None:

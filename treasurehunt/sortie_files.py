@@ -36,7 +36,7 @@ SEPARATION = 10.0  # metres of height between drones
 def figures(sortie: Sortie, zones: Geometry) -> dict[str, Any]:
     belief, fleet = sortie.belief, sortie.fleet
     places, masses = belief.places(belief.live), belief.mass.ravel()[belief.live]
-    reach = fleet.range / (1 if fleet.one_way else 2) + fleet.sweep_width / 2
+    reach = fleet.reach + fleet.sweep_width / 2
     shapely.prepare(zones)
     return {
         "detection": sortie.coverage.detection,
@@ -142,6 +142,7 @@ def _missions(
         for outline in outlines
         if not outline.intersects(lines)
     ]
+    vehicle = missions.AEROPLANE if fleet.turn_radius else missions.MULTIROTOR
     top = altitude + SEPARATION * (len(sortie.lines) - 1)
     heights = (
         f"{altitude:g} m"
@@ -151,15 +152,22 @@ def _missions(
     notes = [f"The missions fly {heights} above the launch point, and do not follow the terrain."]
     for n, line in enumerate(sortie.lines, 1):
         route, height = frame.to_degrees(line), altitude + SEPARATION * (n - 1)
-        items = missions.flight_items(route, height, fleet.speed, not fleet.one_way)
+        items = missions.flight_items(
+            route, height, fleet.speed, not fleet.one_way, fleet.turn_radius
+        )
+        if zones.dwithin(shapely.Point(line[-1]), fleet.turn_radius):
+            notes.append(f"Drone {n} has no mission: it would end by circling into a no-fly zone.")
+            continue
         if reason := missions.too_long(items):
             notes.append(f"Drone {n} has no mission: {reason}. Plan a shorter range.")
             continue
         files[f"drone-{n}.plan"] = missions.ground_control_plan(
-            items, route[0], fleet.speed, fences, missions.MULTIROTOR
+            items, route[0], fleet.speed, fences, vehicle
         )
         files[f"drone-{n}.waypoints"] = missions.waypoint_file(items, route[0])
-    if fleet.one_way:
+    if fleet.turn_radius:
+        notes.append("Each mission ends by circling its last waypoint; the pilot must land it.")
+    elif fleet.one_way:
         notes.append(
             "Each one-way mission ends by hovering at its last waypoint; the pilot must land it."
         )

@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,6 +15,7 @@ from treasurehunt.progress import Progress, silent
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from treasurehunt.experiments.runner import Row, Study
     from treasurehunt.planar.scenario import PlanarRoute
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
@@ -145,9 +146,19 @@ def conclude(document: dict[str, Any], lines: Sequence[str], as_json: bool) -> N
     typer.echo(json_bytes(document) if as_json else "\n".join([*lines, ""]), nl=False)
 
 
-def conclude_study(
-    rows: Sequence[Mapping[str, Any]], findings: list[str], out: Path, as_json: bool
-) -> None:
+def conduct(
+    study: "Study", warm_up: Callable[[], None], report: Callable[[list["Row"], Path], list[str]],
+    out: Path, jobs: int, scheduler: str | None, as_json: bool,
+) -> None:  # fmt: skip
+    """Run a study, write its report and print its findings."""
+    from treasurehunt.experiments.runner import run_study
+
+    with reporting() as progress:
+        if scheduler is None:
+            warm_up()  # Here, so that the workers do not each compile.
+        rows = run_study(study, out, jobs, scheduler, progress)
+        progress("Writing the report")
+        findings = report(rows, out)
     failed = sum(row["status"] != "ok" for row in rows)
     summary = {"out": str(out), "trials": len(rows), "failed": failed, "findings": findings}
     conclude(summary, [*findings, f"In {out}: report.md, results.csv and the figures"], as_json)

@@ -9,8 +9,9 @@ from treasurehunt.experiments.runner import Row, Study
 from treasurehunt.search import rivals
 from treasurehunt.search.constraint import constraint_programme
 from treasurehunt.search.grid import GridSearch
+from treasurehunt.search.horizon import receding
 from treasurehunt.search.objectives import Objective
-from treasurehunt.search.planner import GridPlan, compile_kernels, plan_grid, receding
+from treasurehunt.search.planner import GridPlan, compile_kernels, plan_grid
 from treasurehunt.search.scenarios import NAMES, blob, scenario
 from treasurehunt.search.simulation import simulated_curve
 

@@ -12,10 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from treasurehunt.arrays import Floats
-from treasurehunt.drawing.plans import picture_bytes
+from treasurehunt.experiments import reports
 from treasurehunt.experiments.runner import Row
 from treasurehunt.experiments.statistics import estimate, figure, paired_p
-from treasurehunt.files import write_files
 
 TITLES = {
     "4.3.3": "Constraint programming by grid and horizon",
@@ -41,34 +40,36 @@ def write_report(rows: Sequence[Row], out: Path) -> list[str]:
     findings = _findings(trials)
     if empty := len(rows) - len(failed) - len(trials):
         findings.append(f"Constraint programming found no plan within its time in {empty} trials.")
-    if len(failed):
-        findings.append(f"{len(failed)} trials failed, the first with {failed['error'].iloc[0]}")
-    lines = ["# Search experiment", "", *(f"- {finding}" for finding in findings), "", METHOD]
-    contents = {}
+    findings += reports.failures(rows)
+    body, pictures = [METHOD], {}
     for name, part in trials.groupby("part"):
-        lines += ["", f"## {name} {TITLES[name]}", "", f"![Detection by look]({name}.png)", ""]
-        lines += [
-            "| Scenario | Looks | Method | DTR | Expected time | Detection | Seconds | Proven |",
-            "|---" * 8 + "|",
-        ]
-        for (scenario, looks, method), runs in part.groupby(
-            ["scenario", "horizon", "method"], sort=False
-        ):
-            value, *others = (
-                str(estimate(runs[key], np.mean))
-                for key in ("value", "expected_time", "detection", "seconds")
-            )
-            cells = (
-                scenario,
-                looks,
-                method,
-                value * (name in BY_VALUE),
-                *others,
-                "yes" * bool(runs["proven"].all()),
-            )
-            lines.append(f"| {' | '.join(map(str, cells))} |")
-        contents[out / f"{name}.png"] = picture_bytes(_figure(part, name not in BY_VALUE))
-    write_files(contents | {out / "report.md": "\n".join([*lines, ""]).encode()})
+        body += ["", f"## {name} {TITLES[name]}", "", f"![Detection by look]({name}.png)"]
+        body += reports.table(
+            [
+                "Scenario",
+                "Looks",
+                "Method",
+                "DTR",
+                "Expected time",
+                "Detection",
+                "Seconds",
+                "Proven",
+            ],
+            (
+                [
+                    *case,
+                    estimate(runs["value"], np.mean) if name in BY_VALUE else "",
+                    *(
+                        estimate(runs[k], np.mean)
+                        for k in ("expected_time", "detection", "seconds")
+                    ),
+                    "yes" * bool(runs["proven"].all()),
+                ]
+                for case, runs in part.groupby(["scenario", "horizon", "method"], sort=False)
+            ),
+        )
+        pictures[f"{name}.png"] = _figure(part, name not in BY_VALUE)
+    reports.write(out, "Search experiment", findings, body, pictures)
     return findings
 
 

@@ -30,7 +30,7 @@ class Airspace:
         away = shapely.distance(zones, shapely.Point(0, 0))
         if away < 0.5:
             raise InputError("the launch point is in a no-fly zone")
-        margin = float(np.fmin(margin, away / 3))
+        self.zones, margin = zones, float(np.fmin(margin, away / 3))
         style = {"join_style": "mitre", "mitre_limit": 1.5, "cap_style": "square"}
         self.closed = zones.buffer(1.3 * margin, **style).simplify(0.3 * margin)
         shapely.prepare(self.closed)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import shapely
 from scipy.spatial import KDTree
 
 from treasurehunt.arrays import Floats, Ints
@@ -41,6 +42,10 @@ def along(line: Floats) -> Floats:
 
 def points_at(line: Floats, distances: Floats) -> Floats:
     return np.column_stack([np.interp(distances, along(line), axis) for axis in line.T])
+
+
+def straightened(line: Floats, tolerance: float) -> Floats:
+    return np.asarray(shapely.get_coordinates(shapely.LineString(line).simplify(tolerance)))
 
 
 def cells_near(belief: Belief, lines: Sequence[Floats], reach: float, seconds: float = 0.0) -> Ints:

@@ -15,6 +15,7 @@ from treasurehunt.progress import paced
 STEP = 1.2  # sweep widths between the spots of an arm
 ARM = 10**9  # A spot's lane is its arm times this, plus its place along the arm.
 TURNING = 0.25  # of a spot's value, lost by a change of lane
+SWING = 0.5  # and more for each sweep width of turn radius
 SPARE_SPOTS = 2.2  # times as many as the drones can visit
 MOVES_PER_SPOT = 30_000
 MAX_MOVES = 1e8
@@ -88,7 +89,7 @@ def spots_for(points: Floats, masses: Floats, fleet: Fleet, airspace: Airspace) 
     table = table[airspace.open_at(table[:, :2])]
 
     def best(table: Floats, away: Floats, count: float) -> Floats:
-        spare = 1 - away * (1 if fleet.one_way else 2) / fleet.range
+        spare = 1 - away / fleet.reach
         worth = np.where(spare > 0, table[:, tours.VALUE] * np.sqrt(np.maximum(spare, 0)), 0)
         order = np.argsort(-worth)[: int(count)]
         return np.asarray(table[np.sort(order[worth[order] > 0])])
@@ -113,6 +114,6 @@ def spots_for(points: Floats, masses: Floats, fleet: Fleet, airspace: Airspace) 
         step,
         float(fleet.range),
         EARLY,
-        TURNING,
+        TURNING + SWING * max(fleet.turn_radius / width - 0.5, 0),
         typical,
     )

@@ -62,7 +62,9 @@ def refined(
         np.empty((slots, 2)),
     )
     fences = (airspace.fences.edges - np.tile(low, 2)) / pixel - 0.5
-    limit, width, tolls = fleet.range / pixel, width / pixel, np.zeros(len(lines))
+    # A fixed wing will cut its draft's corners, and so get further along it.
+    limit = fleet.range * (1 + min(0.03 * fleet.turn_radius / width, 0.1)) / pixel
+    width, tolls = width / pixel, np.zeros(len(lines))
     lines, rounds = [(line - low) / pixel - 0.5 for line in lines], ROUNDS * effort
     for done in paced(rounds, 1, deadline):
         lines = [_respaced(line, SPACING * width, fences) for line in lines]
@@ -72,7 +74,7 @@ def refined(
             for a, b in (BLUR, STRIDE)
         )
         state = np.zeros((3, len(places), 2)), np.zeros((2, len(places)))
-        figures = width, blur, stride, limit, fleet.pod, EARLY
+        figures = width, blur, stride, limit, fleet.pod, EARLY, fleet.turn_radius / pixel
         _descend(ground, places, begin, fences, figures, fleet.one_way, STEPS, tolls, *state)
         lines = np.split(places, begin[1:-1])
     return [(line + 0.5) * pixel + low for line in lines]
@@ -135,14 +137,24 @@ def _claim(g: _Ground, places: Floats, leg: int, reach: float, count: int) -> in
     return count
 
 
+@inline
+def _eased(places: Floats, at: int, x: float, y: float, radius: float) -> tuple[float, float]:
+    """A waypoint, no further from the line between its neighbours than a turn's radius allows."""
+    dx, dy = places[at + 1, 0] - places[at - 1, 0], places[at + 1, 1] - places[at - 1, 1]
+    length = math.sqrt(dx * dx + dy * dy) + 1e-9
+    aside = ((y - places[at - 1, 1]) * dx - (x - places[at - 1, 0]) * dy) / length
+    excess = math.copysign(max(abs(aside) - length**2 / (8.8 * radius), 0.0), aside) / length
+    return x + excess * dy, y - excess * dx
+
+
 @kernel
 def _descend(
     g: _Ground, places: Floats, begin: Ints, fences: Floats,
-    figures: tuple[float, float, float, float, float, float], one_way: bool, steps: int,
+    figures: tuple[float, float, float, float, float, float, float], one_way: bool, steps: int,
     tolls: Floats, adam: Floats, totals: Floats,
 ) -> None:  # fmt: skip
     """Adam's steps. Each drone's toll on length is adjusted to hold it to the limit."""
-    width, blur, stride, limit, pod, early = figures
+    width, blur, stride, limit, pod, early, radius = figures
     slope, metres, found = adam[0], totals[0], totals[1]
     for step in range(steps):
         count = 0
@@ -211,6 +223,8 @@ def _descend(
                     places[at, 1] + scale * adam[1, at, 1],
                 )
                 after = min(at + 1, end)
+                if radius and at < end:
+                    x, y = _eased(places, at, x, y, radius)
                 if not (
                     crosses(fences, places[at - 1, 0], places[at - 1, 1], x, y)
                     or crosses(fences, x, y, places[after, 0], places[after, 1])

@@ -34,14 +34,24 @@ class Fence(NamedTuple):
     inside: bool = False
 
 
-def flight_items(line: Floats, altitude: float, speed: float, land: bool) -> list[Item]:
-    """Take off, fly every leg, then land or wait. An autopilot's own return could cut corners."""
+def flight_items(
+    line: Floats, altitude: float, speed: float, land: bool, turn_radius: float = 0.0
+) -> list[Item]:
+    """Take off, fly every leg, then land or wait. An autopilot's own return could cut corners.
+
+    A fixed wing waits in a circle, since its landing needs an approach that we know nothing of.
+    """
     first, *rest = line.tolist()
+    (x, y), wings = rest[-1], turn_radius > 0
     return [
-        Item(TAKEOFF, first[0], first[1], altitude),
-        Item(CHANGE_SPEED, parameters=(1, speed, -1)),  # over the ground, at any throttle
+        Item(TAKEOFF, first[0], first[1], altitude, (15 * wings, 0, 0)),  # degrees of pitch
+        Item(
+            CHANGE_SPEED, parameters=(int(not wings), speed, -1)
+        ),  # in the air, or over the ground
         *(Item(WAYPOINT, longitude, latitude, altitude) for longitude, latitude in rest),
-        Item(LAND if land else LOITER, rest[-1][0], rest[-1][1], 0.0 if land else altitude),
+        Item(LAND, x, y)
+        if land and not wings
+        else Item(LOITER, x, y, altitude, (0, 0, turn_radius)),
     ]
 
 

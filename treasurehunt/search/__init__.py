@@ -7,9 +7,10 @@ from treasurehunt.exports import lazy_exports
 _HOMES = {
     "constraint": ["constraint_programme"],
     "grid": ["GridSearch", "ranged_sensor"],
+    "horizon": ["receding"],
     "motion": ["Motion"],
     "objectives": ["Objective"],
-    "planner": ["GridPlan", "plan_grid", "receding"],
+    "planner": ["GridPlan", "plan_grid"],
     "rivals": ["cross_entropy", "depth_limited", "greedy", "random_walk"],
     "scenarios": ["scenario"],
     "simulation": ["simulated_curve"],
@@ -19,11 +20,11 @@ if TYPE_CHECKING:
     from treasurehunt.search.constraint import constraint_programme as constraint_programme
     from treasurehunt.search.grid import GridSearch as GridSearch
     from treasurehunt.search.grid import ranged_sensor as ranged_sensor
+    from treasurehunt.search.horizon import receding as receding
     from treasurehunt.search.motion import Motion as Motion
     from treasurehunt.search.objectives import Objective as Objective
     from treasurehunt.search.planner import GridPlan as GridPlan
     from treasurehunt.search.planner import plan_grid as plan_grid
-    from treasurehunt.search.planner import receding as receding
     from treasurehunt.search.rivals import cross_entropy as cross_entropy
     from treasurehunt.search.rivals import depth_limited as depth_limited
     from treasurehunt.search.rivals import greedy as greedy

@@ -179,6 +179,14 @@ class GridSearch:
         phase = (self.phase + looks) % self.motion.every if self.motion else 0
         return self.changed(belief, self.ends(paths), self.horizon - looks, phase)
 
+    def first(self, looks: int) -> "GridSearch":
+        return self.changed(self.prior, self.agents, min(looks, self.horizon), self.phase)
+
+    def rest(self, paths: Ints) -> "GridSearch":
+        """As `after`; but with nothing left to find, any way of going on will do."""
+        looks = self.horizon - paths.shape[1]
+        return self.after(paths) or self.changed(self.prior, self.ends(paths), looks, 0)
+
     def changed(
         self, prior: Floats, agents: Sequence[Cell], horizon: int, phase: int
     ) -> "GridSearch":

@@ -12,6 +12,7 @@ from treasurehunt.arrays import Floats, Ints
 from treasurehunt.errors import InputError
 from treasurehunt.jit import kernel
 from treasurehunt.search.grid import GridSearch, Lists
+from treasurehunt.search.motion import Motion
 
 Name = Literal["detection", "let", "dtr"]
 
@@ -60,6 +61,14 @@ class Objective:
         return np.asarray(self.strength * self.heuristic ** np.hypot(*np.indices(shape)))
 
 
+def motion_lists(motion: Motion | None) -> Lists:
+    """The transitions, as kernels take them."""
+    if motion is None:
+        return Lists(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+    matrix = motion.transitions
+    return Lists(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data)
+
+
 class _Model(NamedTuple):
     prior: Floats
     sights: Lists
@@ -73,12 +82,7 @@ class Utility:
     """An objective on one search, for many plans at a time."""
 
     def __init__(self, search: GridSearch, objective: Objective) -> None:
-        motion, self.weights = search.steps, objective.weights(search.horizon)
-        if search.motion:
-            matrix = search.motion.transitions
-            motion = Lists(
-                matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data
-            )
+        motion, self.weights = motion_lists(search.motion), objective.weights(search.horizon)
         prior, far_sight = search.prior.ravel(), objective.far_sight(search.prior.shape)
         self._model = _Model(prior, search.sights, motion, search.moved, self.weights, far_sight)
         self._beliefs = np.array([prior, prior])

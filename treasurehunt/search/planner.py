@@ -4,18 +4,18 @@ import functools
 import itertools
 import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from treasurehunt.arrays import Floats, Ints
-from treasurehunt.errors import InputError, non_negative
+from treasurehunt.errors import non_negative
 from treasurehunt.progress import deadline_after, time_left
 from treasurehunt.search import tables
 from treasurehunt.search.beam import best_paths, leave_room
 from treasurehunt.search.exact import Exact
 from treasurehunt.search.grid import GridSearch
+from treasurehunt.search.horizon import receding
 from treasurehunt.search.motion import Motion
 from treasurehunt.search.objectives import Objective, Utility
 
@@ -25,9 +25,6 @@ SLICE = 100_000  # of a proof's work, between looks at the clock
 MAX_WIDTH = 1_024
 STAGE = 7  # looks
 TRUSTS = (0.5, 0.5, 1.0, 0.25, 0.7)
-
-Planner = Callable[[GridSearch, Objective], Ints]
-"""Gives agents by looks of cell numbers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,29 +87,6 @@ def plan_grid(
     return GridPlan(
         search.places(paths), search.curve(paths), solver.value, bound, bound == solver.value
     )
-
-
-def receding(
-    search: GridSearch,
-    objective: Objective,
-    planner: Planner,
-    lookahead: int,
-    fly: int | None = None,
-) -> Ints:
-    """Plan `lookahead` looks, make `fly` of them (by default all), find nothing, and plan again."""
-    if not 1 <= (fly or lookahead) <= lookahead:
-        raise InputError("fly at least one look, and no more than are planned")
-    parts, left = [], search
-    while True:
-        now = left.changed(left.prior, left.agents, min(lookahead, left.horizon), left.phase)
-        parts.append(
-            planner(now, objective)[:, : now.horizon if now.horizon == left.horizon else fly]
-        )
-        looks = left.horizon - parts[-1].shape[1]
-        if not looks:
-            return np.concatenate(parts, axis=1)
-        # With nothing left to find, any way of going on will do.
-        left = left.after(parts[-1]) or left.changed(search.prior, search.ends(parts[-1]), looks, 0)
 
 
 class _Solver:

@@ -1,0 +1,57 @@
+"""First routes for fixed wings, by the continuous planner under a receding horizon."""
+
+import math
+
+import numpy as np
+
+from treasurehunt.arrays import Floats
+from treasurehunt.continuous.model import Aircraft, FlightSearch
+from treasurehunt.continuous.planner import plan_flight
+from treasurehunt.flight.coverage import along
+from treasurehunt.flight.fleet import Fleet
+from treasurehunt.progress import time_left
+from treasurehunt.search.horizon import receding
+from treasurehunt.search.objectives import Objective
+
+STEP = 1.5  # cells; a step is a sweep width unless the ground needs too many cells for that
+MAX_CELLS, MAX_STEPS = 12_000, 1_500
+SPARE = 1.1  # times the range, since smoothing will shorten the routes
+KEPT = 0.998  # of the probability, along each axis
+PEAK, REACH = 0.85, 0.78  # of the smooth sensor that stands for the sweep; the reach in cells
+
+
+def gliding_routes(points: Floats, masses: Floats, fleet: Fleet, deadline: float) -> list[Floats]:
+    """From points with their probabilities, which are 0 in the zones. Routes may cross those."""
+    shares = [(1 - KEPT) / 2, (1 + KEPT) / 2]
+    low, high = np.quantile(points, shares, axis=0, weights=masses, method="inverted_cdf")
+    low, high = np.minimum(low, 0) - fleet.sweep_width, np.maximum(high, 0) + fleet.sweep_width
+    cell = max(
+        fleet.sweep_width / STEP,
+        math.sqrt((high - low).prod() / MAX_CELLS * max(fleet.drones / 5, 1)),
+        fleet.range / STEP / MAX_STEPS,
+    )
+    edges = [np.arange(a, b + cell, cell) for a, b in zip(low, high, strict=True)]
+    prior = np.histogramdd(points, edges, weights=masses)[0].T
+    step, (x, y) = STEP * cell, -low / cell - 0.5
+    turn = min(step / (1.1 * fleet.turn_radius), 1.5)
+    peak, towards = (
+        PEAK * fleet.pod * fleet.sweep_width / step,
+        np.angle(masses @ points @ [1, 1j], deg=True),
+    )
+    aircraft = [
+        Aircraft(x, y, towards + 360 * n / fleet.drones, STEP, math.degrees(turn), peak, REACH, 1)
+        for n in range(fleet.drones)
+    ]
+    search = FlightSearch(prior, aircraft, max(int(SPARE * fleet.range / step), 2))
+    ahead = int(np.clip(1.3 * math.tau / turn, 24, 60))
+
+    def planner(part: FlightSearch, objective: Objective) -> Floats:
+        if time_left(deadline) == 0:  # Circle on the spot.
+            return np.full((fleet.drones, part.horizon), turn)
+        return plan_flight(part, objective, effort=0).turns
+
+    turns = receding(search, Objective("let", heuristic=0.95), planner, ahead, ahead // 3)
+    lines = low + cell * (search.states(turns)[..., :2] + 0.5)
+    lines[:, 0] = 0
+    home = 0 if fleet.one_way else 1
+    return [line[along(line) + home * np.hypot(*line.T) <= SPARE * fleet.range] for line in lines]
