@@ -5,6 +5,8 @@ import time
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
+import shapely
 import typer
 
 from benchmarks.tables import print_header, print_row
@@ -64,12 +66,12 @@ def maps(folder: Path) -> None:
         "Mean distance, m",
         "Detection gap closed",
         "Distance gap closed",
-        "CPU s",
+        "Seconds",
     )
     rows = []
     for known in references:
         began, frame = (
-            time.process_time(),
+            time.perf_counter(),
             LocalFrame(float(known["launch_lon"]), float(known["launch_lat"])),
         )
         belief = load_prior(str(folder / known["map"]), frame, 0).belief
@@ -77,9 +79,33 @@ def maps(folder: Path) -> None:
         ours = {"detection": found.detection, "mean_distance": found.mean_distance(20_000)}
         ends = {key: (float(known[f"pizza_{key}"]), float(known[f"limit_{key}"])) for key in ours}
         closed = [(ours[key] - rival) / (limit - rival) for key, (rival, limit) in ends.items()]
-        rows.append([*ours.values(), *closed, time.process_time() - began])
+        rows.append([*ours.values(), *closed, time.perf_counter() - began])
         _print_map(known["map"], rows[-1])
     _print_map("Mean", [mean(column) for column in zip(*rows, strict=True)])
+
+
+@app.command()
+def away(folder: Path, turn_radius: float = 0.0) -> None:
+    """The same maps from 900 m off centre, with two no-fly zones and a flight home.
+
+    The limit sweeps the densest open ground first, with no travel between.
+    """
+    with (folder / "reference.csv").open() as file:
+        references = list(csv.DictReader(file))
+    fleet, rows = Fleet(5, 20_000, 66.27, pod=1, turn_radius=turn_radius), []
+    zones = shapely.box(300, -500, 700, 100) | shapely.Point(1200, 700).buffer(250)
+    print_header("Map", "Detection", "Limit", "Share of the limit")
+    for known in references:
+        centre = LocalFrame(float(known["launch_lon"]), float(known["launch_lat"]))
+        frame = LocalFrame(*centre.to_degrees(np.array([[-900.0, 0.0]]))[0].tolist())
+        belief = load_prior(str(folder / known["map"]), frame, 0).belief
+        masses = belief.mass[~shapely.intersects_xy(zones, *np.moveaxis(belief.centres, -1, 0))]
+        cells = fleet.drones * fleet.range * fleet.sweep_width / abs(np.linalg.det(belief.sides))
+        limit = np.sort(masses)[-int(cells) :].sum()
+        found = plan_sortie(belief, fleet, zones).coverage.detection
+        rows.append([found, limit, found / limit])
+        print_row(known["map"], *(f"{value:.1%}" for value in rows[-1]))
+    print_row("Mean", *(f"{mean(column):.1%}" for column in zip(*rows, strict=True)))
 
 
 def _print_map(name: str, row: list[float]) -> None:

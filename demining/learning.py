@@ -73,7 +73,8 @@ def read_trials(name: str | Path, roles: Roles) -> Trials:
     )
     header, rows = Source.named(name).table(sought)
     with blaming(name):
-        named, values, states = {plain(column): column for column in header}, {}, {}
+        named, values = {plain(column): column for column in header}, {}
+        states: dict[str, list[Hashable]] = {}
         for column in wanted:
             if plain(column) not in named:
                 raise InputError(f'there is no column "{column}", only {", ".join(header)}')

@@ -131,7 +131,7 @@ def _outline(shape: Geometry, slack: float) -> shapely.LinearRing:
 
 
 def _settings(survey: Survey) -> bytes:
-    settings = {
+    settings: dict[str, dict[str, float]] = {
         "Stop this near each waypoint, and turn on the spot": {
             "WP_RADIUS": _waypoint_radius(survey),
             "WP_SPEED": SPEED,

@@ -93,7 +93,8 @@ def knowledge(site: Site, looks: Sequence[Look]) -> Knowledge:
     for look in dict.fromkeys(looks):
         by_mode[look.target][look.mode].append(look)
     cases: list[dict[Any, Hashable]] = [dict(evidence) for evidence in site.evidence]
-    variants, owners, weights = [], [], []
+    variants, weights = [], []
+    owners: list[int] = []
     for target, case in enumerate(cases):
         groups = list(by_mode[target].values())
         for group in groups:

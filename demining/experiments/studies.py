@@ -95,7 +95,10 @@ def most_per_metre(scenario: th.Scenario, seed: int, effort: float) -> th.Planar
     """Dinkelbach's method: put the best rate so far on each metre, and plan again."""
     area, total = scenario.world.workspace.area, sum(v for _, v in scenario.best_looks.values())
     # A tour of n targets is about 0.7 sqrt(n area) long, and the best route does better than that.
-    rate, plans = 2 * total / (np.sqrt(len(scenario.world.targets) * area) or 1), []
+    rate, plans = (
+        2 * total / (np.sqrt(len(scenario.world.targets) * area) or 1),
+        list[th.PlanarPlan](),
+    )
     for share in (0.2, 0.3, 1.0):
         priced = replace(scenario, weights=th.Weights(1 / (rate or 1), 0, 1))
         plans.append(th.plan(priced, seed=seed + len(plans), effort=share * effort))

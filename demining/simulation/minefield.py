@@ -61,7 +61,7 @@ class Minefield:
         return {(n, mode): STATES[n][self.looks[mode][n][number]] for n in GPR_READINGS}
 
     def signal(self, number: int, mode: Hashable) -> str:
-        return STATES["gpr_signal"][self.looks[mode]["gpr_signal"][number]]
+        return STATES["gpr_signal"][int(self.looks[mode]["gpr_signal"][number])]
 
     def world(self, robot: th.Robot, targets: Iterable[int], found: Iterable[int] = ()) -> th.World:
         """A robot that cannot overpass keeps off all that IR saw, and what else has been found."""

@@ -41,9 +41,9 @@ def frames(run: Run, fusion: str, last_only: bool = False) -> Iterator[Image.Ima
     field, figure = run.minefield, Figure(figsize=(10, 7.2), dpi=96)
     axes = figure.add_axes((0.02, 0.11, 0.87, 0.83))
     draw_ground(axes, field)
-    size = float(np.clip(9000 / len(field.places), 6, 55))
+    (x, y), size = field.places.T, float(np.clip(9000 / len(field.places), 6, 55))
     axes.scatter(
-        *field.places[field.mines].T, 2.6 * size, "none", marker="s", edgecolors=INK, lw=0.8
+        x[field.mines], y[field.mines], 2.6 * size, "none", marker="s", edgecolors=INK, lw=0.8
     )
 
     # The belief in each object after each look, all computed at once.
@@ -60,7 +60,7 @@ def frames(run: Run, fusion: str, last_only: bool = False) -> Iterator[Image.Ima
     when = np.array([walks[look.robot][1][look.step] for look in run.looks])
 
     dots = axes.scatter(
-        *field.places.T, size, np.zeros(len(first)), cmap=CHANCES, vmin=0, vmax=1, edgecolors=INK
+        x, y, size, np.zeros(len(first)), cmap=CHANCES, vmin=0, vmax=1, edgecolors=INK
     )
     figure.colorbar(dots, figure.add_axes((0.91, 0.25, 0.018, 0.55)), label="Chance of a mine")
     colours = [ROUTES[number % len(ROUTES)] for number in range(len(walks))]

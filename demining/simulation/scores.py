@@ -140,11 +140,12 @@ def summary(found: dict[str, Any], miss_cost: float) -> list[str]:
         f"{'':12}{'mine':>12}{'clutter':>12}{'investigate':>15}{'lower priority':>15}",
     ]
     for truth in ("mine", "clutter"):
-        a, b, c, d = (
-            *found["confusion"][truth].values(),
-            *found["confusion_by_cost"][truth].values(),
+        likelier, by_cost = (found[key][truth] for key in ("confusion", "confusion_by_cost"))
+        cells = (
+            "{mine:12}{clutter:12}".format(**likelier),
+            "{mine:15}{clutter:15}".format(**by_cost),
         )
-        lines.append(f"{'  Is ' + truth:12}{a:12}{b:12}{c:15}{d:15}")
+        lines.append(f"{'  Is ' + truth:12}{''.join(cells)}")
     lines.append(
         f"Missed {counted(len(found['missed_mines']), 'mine')}: {unseen} that no sensor saw, and "
         f"{len(found['missed_mines']) - unseen} ranked low. "

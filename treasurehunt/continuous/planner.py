@@ -16,7 +16,7 @@ from treasurehunt.search.objectives import Objective
 
 WIDTH, TRUST = 5, 0.5  # of the beams
 TRIES = 2  # fresh plans, after each aircraft's has been redone from part of the way
-ASCENT, STRIDE = 22, 0.5  # steps, and their size as a share of the turn rate
+ASCENT, STRIDE = 20, 0.5  # steps, and their size as a share of the turn rate
 ITERATIONS = 16  # of L-BFGS-B
 SAMPLES, STEP = 200, 0.3  # for steepest descent; its best step of those from 0.1 to 8
 
@@ -93,7 +93,7 @@ def steepest_descent(
         if value > best:
             best, kept = value, turns
         turns = np.minimum(np.maximum(turns + step * slopes, -limit), limit)
-    return kept
+    return np.asarray(kept)
 
 
 def replanned(

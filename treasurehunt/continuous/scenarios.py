@@ -26,16 +26,13 @@ def scenario(name: str, horizon: int | None = None) -> FlightSearch:
 def random_search(count: int, seed: int, horizon: int = 20) -> FlightSearch:
     """Aircraft that differ in speed and sensor, over ground that grows with their number."""
     rng, side = np.random.default_rng(seed), round(14 * count**0.5)
-    prior = sum(
-        rng.uniform(0.3, 1)
-        * scenarios.blob((side, side), *rng.uniform(2, side - 2, 2), rng.uniform(1.5, 3.5))
-        for _ in range(2 * count)
-    )
-    aircraft = [
-        Aircraft(
-            *rng.uniform(0, side, 2).tolist(), heading=rng.uniform(0, 360),
-            speed=rng.uniform(0.8, 1.4), peak=rng.uniform(0.6, 0.9), reach=rng.uniform(0.8, 1.3),
-        )
-        for _ in range(count)
-    ]  # fmt: skip
-    return FlightSearch(np.asarray(prior), aircraft, horizon)
+    prior, aircraft = np.zeros((side, side)), []
+    for row, column, spread, weight in rng.uniform(
+        [2, 2, 1.5, 0.3], [side - 2, side - 2, 3.5, 1], (2 * count, 4)
+    ):
+        prior += weight * scenarios.blob((side, side), row, column, spread)
+    for x, y, heading, speed, peak, reach in rng.uniform(
+        [0, 0, 0, 0.8, 0.6, 0.8], [side, side, 360, 1.4, 0.9, 1.3], (count, 6)
+    ).tolist():
+        aircraft.append(Aircraft(x, y, heading, speed, peak=peak, reach=reach))
+    return FlightSearch(prior, aircraft, horizon)

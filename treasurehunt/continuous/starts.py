@@ -33,8 +33,8 @@ def beam_start(
     steps, turns = len(fields) - 1, np.empty(len(fields) - 1)
     beam = _Beam(
         np.zeros((steps + 1, width, 5)), np.empty((RATES * width, 5)),
-        np.empty((steps, width), np.int64), np.zeros((steps, *shape)), np.zeros((steps + 1, *shape)),
-        np.empty(max(shape)),
+        np.empty((steps, width), np.int64), np.zeros((steps, *shape)),
+        np.zeros((steps + 1, *shape)), np.empty(max(shape)),
     )  # fmt: skip
     _search(beam, fields.reshape(-1, *shape), craft, log_beta, trust, turns)
     return turns

@@ -260,8 +260,8 @@ def _value(
 
 @kernel
 def _ascend(
-    p: Problem, s: Scratch, turns: Floats, state: Floats, no_fields: Floats, until: Ints, steps: int,
-    stride: float,
+    p: Problem, s: Scratch, turns: Floats, state: Floats, no_fields: Floats, until: Ints,
+    steps: int, stride: float,
 ) -> float:  # fmt: skip
     """Adam's steps on the headings, each of which lies between two turns."""
     now, slopes, mean, square, best = state[0], state[1], state[2], state[3], -math.inf

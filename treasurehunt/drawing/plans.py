@@ -38,7 +38,7 @@ def draw_plan(
     note: str = "",
     unit: str = "Benefit",
     north: bool = False,
-    left_out: Mapping[Hashable, Geometry] | None = None,
+    left_out: Mapping[Any, Geometry] | None = None,
     lanes: Geometry | None = None,
     span: tuple[float, float] | None = None,
 ) -> Figure:

@@ -23,6 +23,7 @@ CHANNELS = {
     "one falls silent": Channel(silent={0: 15}),
 }
 CENTRAL_EFFORT = 20
+SLOW = ("heuristic", "decentralised", "teams")  # These get fewer runs.
 # For each part: its scenarios, its objectives, and its methods.
 PARTS: dict[str, tuple[tuple[object, ...], tuple[str, ...], tuple[str, ...]]] = {
     "objectives": (tuple(TEAMS), tuple(PLAIN), (DESCENT, OURS)),
@@ -39,7 +40,7 @@ def continuous_study(quick: bool = False, seed: int = 0, runs: int | None = None
         {"part": part, "scenario": name, "objective": aim, "method": method, "replicate": run}
         for part, (names, aims, methods) in PARTS.items()
         for name in (names[:2] if quick else names)
-        for run in range(runs or (2 if quick else 10))
+        for run in range(runs or (2 if quick else 3 if part in SLOW else 10))
         for aim in aims
         for method in methods
     ]

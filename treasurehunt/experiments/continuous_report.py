@@ -38,7 +38,7 @@ def write_report(rows: Sequence[Row], out: Path) -> list[str]:
     """Write `report.md` and its figures. Returns the findings."""
     trials = pd.DataFrame(rows)
     parts = dict(list(trials[trials["status"] == "ok"].groupby("part", sort=False)))
-    pictures, body = {}, [METHOD]
+    pictures, body = dict[str, Figure](), [METHOD]
     for name, part in parts.items():
         title, heading, keys = PARTS[name]
         made = (
@@ -73,7 +73,8 @@ def _findings(parts: dict[str, pd.DataFrame]) -> list[str]:
     teams = parts["teams"]
     cost, traffic = (exponent(teams["aircraft"], teams[key]) for key in ("seconds", "megabytes"))
     return [
-        f"Ours is at least as good as steepest descent in {wins}; at worst {shares.min():.1%} of it.",
+        f"Ours is at least as good as steepest descent in {wins}; "
+        f"at worst {shares.min():.1%} of it.",
         f"It is {figure(speed.min())} to {figure(speed.max())} times as fast.",
         f"The heuristic shortens steepest descent's expected time in {helped} of {3 * len(times)}.",
         "Negotiation's share of the central objective, in the worst scenario: "
@@ -97,7 +98,7 @@ def _curves(part: pd.DataFrame) -> Figure:
     picture.supxlabel("Look")
     picture.supylabel("Detection")
     picture.legend(
-        *grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False
+        *grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
     )
     return picture
 

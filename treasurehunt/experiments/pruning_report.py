@@ -9,11 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from treasurehunt.drawing.plans import picture_bytes
+from treasurehunt.experiments import reports
 from treasurehunt.experiments.pruning import LIMITED, RULES
 from treasurehunt.experiments.runner import Row
 from treasurehunt.experiments.statistics import estimate, exponent, figure, paired_p, proportion
-from treasurehunt.files import write_files
 
 SWEEPS = {
     "targets": "Targets",
@@ -36,16 +35,12 @@ NUMBERS = ["labels", "branches", "seconds", "peak_mb", "regret", "cells", "edges
 def write_report(rows: Sequence[Row], out: Path) -> list[str]:
     """Write `report.md` and its figures. Returns the findings."""
     trials = pd.DataFrame(rows)
-    failed = trials[trials["status"] != "ok"]
     trials = trials[trials["status"] == "ok"].reindex(
         columns=[*{*trials, *NUMBERS, "ending", "proven"}]
     )
     trials[NUMBERS] = trials[NUMBERS].astype(float)
-    findings = _findings(trials)
-    if len(failed):
-        findings.append(f"{len(failed)} trials failed, the first with {failed['error'].iloc[0]}")
-    lines = ["# Pruning experiment", "", *(f"- {finding}" for finding in findings), ""]
-    lines += [
+    findings = _findings(trials) + reports.failures(rows)
+    lines = [
         f"{trials['replicate'].nunique()} worlds for each setting. Figures are medians "
         "over the trees that were grown to the end, but regret is a mean: the proven optimum on "
         "the same cells "
@@ -60,9 +55,8 @@ def write_report(rows: Sequence[Row], out: Path) -> list[str]:
         part = trials[trials["sweep"] == sweep]
         pictures[f"{sweep}.png"] = _sweep_figure(part, sweep)
         lines += ["", f"## {title}", "", f"![{title}]({sweep}.png)", "", *_table(part, sweep)]
-    lines += ["", "## Decomposition", "", "![Time to decompose](decomposition.png)", ""]
-    contents = {out / name: picture_bytes(picture) for name, picture in pictures.items()}
-    write_files(contents | {out / "report.md": "\n".join(lines).encode()})
+    lines += ["", "## Decomposition", "", "![Time to decompose](decomposition.png)"]
+    reports.write(out, "Pruning experiment", findings, lines, pictures)
     return findings
 
 

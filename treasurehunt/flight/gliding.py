@@ -36,7 +36,7 @@ def gliding_routes(points: Floats, masses: Floats, fleet: Fleet, deadline: float
     turn = min(step / (1.1 * fleet.turn_radius), 1.5)
     peak, towards = (
         PEAK * fleet.pod * fleet.sweep_width / step,
-        np.angle(masses @ points @ [1, 1j], deg=True),
+        float(np.angle(masses @ points @ [1, 1j], deg=True)),
     )
     aircraft = [
         Aircraft(x, y, towards + 360 * n / fleet.drones, STEP, math.degrees(turn), peak, REACH, 1)

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from treasurehunt.arrays import Floats
+from treasurehunt.arrays import Bools, Floats
 from treasurehunt.continuous.kinematics import stepped
 from treasurehunt.flight.airspace import Airspace
 from treasurehunt.flight.coverage import along, points_at, straightened
@@ -108,9 +108,9 @@ class Wings:
         start, corners = state[None, :2], airspace.fences.corners
         if not airspace.open_at(start)[0]:
             start = corners[None, np.hypot(*(corners - start).T).argmin()]
-        return np.r_[airspace.route(np.r_[start, end[None]]), end[None]]
+        return np.vstack([airspace.route(np.vstack([start, end])), end])
 
-    def _can_circle(self, states: Floats) -> Floats:
+    def _can_circle(self, states: Floats) -> Bools:
         points = shapely.points(states[:, :2])
         return np.asarray(~shapely.dwithin(self.airspace.closed, points, 2 * self.radius))
 

@@ -25,4 +25,4 @@ def dempster_shafer(
         mass = math.prod(model.posterior(cases, feature) for cases in sensors)
         operands += [mass, [0, axis]]
     fused: Floats = np.einsum(*operands, [0, len(features) + 1], optimize=True)  # type: ignore[call-overload]
-    return fused / fused.sum(axis=1, keepdims=True)
+    return np.asarray(fused / fused.sum(axis=1, keepdims=True))

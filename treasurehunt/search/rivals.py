@@ -9,8 +9,8 @@ from treasurehunt.arrays import Floats, Ints
 from treasurehunt.errors import InputError
 from treasurehunt.jit import kernel, reseed, uniform
 from treasurehunt.search.grid import GridSearch, Lists
+from treasurehunt.search.horizon import receding
 from treasurehunt.search.objectives import Objective, Utility
-from treasurehunt.search.planner import receding
 
 MAX_PLANS = 2_000_000  # that a depth-limited search lists
 MAX_ITERATIONS = 300

@@ -108,7 +108,10 @@ class InformationFilter(Filter[Gaussian]):
             if value is not None:
                 if (agent, step) not in self._linearised:
                     expected, slope = self.sensor.linearised(np.array(place), belief.mean)
-                    self._linearised[agent, step] = slope, value - expected + slope @ belief.mean
+                    self._linearised[agent, step] = (
+                        slope,
+                        float(value - expected + slope @ belief.mean),
+                    )
                 slope, corrected = self._linearised[agent, step]
                 matrix = matrix + np.outer(slope, slope) / self.sensor.variance
                 vector = vector + slope * corrected / self.sensor.variance

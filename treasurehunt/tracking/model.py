@@ -90,7 +90,9 @@ class RangeSensor:
     def log_likelihood(self, place: Floats, value: float | None, points: Floats) -> Floats:
         away = np.sqrt((points[:, 0] - place[0]) ** 2 + (points[:, 1] - place[1]) ** 2)
         wrong = -10.0 * ((away <= self.reach) == (value is None))  # unlikely, but not impossible
-        return wrong if value is None else wrong - (away - value) ** 2 / (2 * self.variance)
+        return np.asarray(
+            wrong if value is None else wrong - (away - value) ** 2 / (2 * self.variance)
+        )
 
 
 @dataclass(frozen=True)

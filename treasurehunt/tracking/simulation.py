@@ -31,7 +31,10 @@ def team(
 
 @dataclass(frozen=True, eq=False)
 class Chase:
-    """Each measurement is 0 to `delay` steps late. The defaults are the settings of 5.4.5."""
+    """Each measurement is 0 to `delay` steps late. The defaults are the settings of 5.4.5.
+
+    As there, the target really starts where it is believed to be.
+    """
 
     aircraft: Sequence[Aircraft] = field(default_factory=team)
     target: Target = field(default_factory=Target)
@@ -59,7 +62,7 @@ class Track:
 
     @property
     def errors(self) -> Floats:
-        return np.hypot(*(self.truth - [estimate.mean for estimate in self.estimates]).T)
+        return np.asarray(np.hypot(*(self.truth - [belief.mean for belief in self.estimates]).T))
 
     @property
     def normalised_errors(self) -> Floats:
@@ -107,7 +110,7 @@ def track(
     chase, rng = chase or Chase(), np.random.default_rng([seed, 1])
     target, sensor, aircraft = chase.target, chase.sensor, chase.aircraft
     moves = rng.multivariate_normal(target.velocity, target.noise, chase.steps)
-    truth = np.cumsum([rng.multivariate_normal(target.mean, target.covariance), *moves], axis=0)
+    truth = np.cumsum([target.mean, *moves], axis=0)
     noise = rng.normal(0, sensor.variance**0.5, (chase.steps + 1, len(aircraft)))
     delays = rng.integers(chase.delay + 1, size=noise.shape) * (fusion != "no-delay")
 

@@ -49,13 +49,13 @@ def surround(now: Situation) -> Floats:
     count, table = len(now.aircraft), now.table
     ahead = now.belief.mean + now.target.velocity * LEAD
     places = (table[:, :2] - ahead) @ np.array([1, 1j])
-    # Ranges from opposite sides tell the same, so the bearings share out about half a turn, behind it.
+    # Ranges from opposite sides tell the same, so the bearings share about half a turn.
     bearings = np.angle(places.sum()) + np.pi * ((np.arange(count) + 0.5) / count - 0.5) * SPREAD
     ring = STAND_OFF * now.reach * np.exp(1j * bearings)
     ways = ring[optimize.linear_sum_assignment(np.abs(ring - places[:, None]) ** 2)[1]] - places
     wanted = np.angle(ways * np.exp(-1j * table[:, HEADING]))[:, None]
     limits = table[:, [TURN]] * np.arange(HORIZON + 1)
-    return np.diff(np.clip(wanted, -limits, limits))
+    return np.asarray(np.diff(np.clip(wanted, -limits, limits)))
 
 
 def maximum_slope(now: Situation) -> Floats:
