@@ -11,7 +11,7 @@ play: $(VENV)/.installed
 	$(BIN)/clue-game
 
 test: $(VENV)/.installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.linters
 	$(BIN)/ruff check .

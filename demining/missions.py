@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 import shapely
-from shapely import Geometry
 
 from demining.survey import Survey
 from treasurehunt import PlanarRoute
-from treasurehunt.geometry.shapes import POLYGON, parts
+from treasurehunt.geometry.shapes import parts
 from treasurehunt.maps import missions
+from treasurehunt.maps.fences import fences_for
 from treasurehunt.maps.frame import compass
 from treasurehunt.maps.missions import Fence, Item
 
@@ -18,7 +18,7 @@ SPEED = 0.5  # metres a second
 PAUSE, DWELL = 1, 5  # seconds: at a corner, since ArduPilot otherwise cuts it; and to measure
 WIDEST_TURN = 150.0  # degrees; the autopilot turns the shorter way, which must be the verified one
 TRUE_LEG = 2.0  # metres; after a shorter leg, the heading on arrival cannot be relied on
-MAX_FENCE_POINTS = 70
+SLACK = 0.15  # metres by which a fence may be wider than its obstacle
 NEAR = 5.0  # metres from a route; obstacles further off are not fenced
 
 
@@ -92,42 +92,14 @@ def _items(survey: Survey, route: PlanarRoute) -> list[Item]:
 
 
 def _fences(survey: Survey) -> tuple[list[Fence], list[str]]:
-    """The ground's outline and then, nearest first, as many obstacles as an autopilot holds."""
-    world, notes = survey.scenario.world, []
-    lines = shapely.union_all(
-        [shapely.LineString(r.poses[:, :2]) for r in survey.plan.routes if r.distance]
+    paths = [route.poses[:, :2] for route in survey.plan.routes if route.distance]
+    routes = shapely.multilinestrings([*map(shapely.LineString, paths)])
+    ground = min(parts([survey.scenario.world.workspace])[0], key=routes.distance)
+    solids = np.array(
+        [*map(shapely.Polygon, ground.interiors), *survey.site.obstacles.values()], object
     )
-    ground = min(parts([world.workspace])[0], key=lines.distance)
-    slack = 0.0
-    while len((outline := _outline(shapely.Polygon(ground.exterior), slack)).coords) > 50:
-        slack = max(2 * slack, 0.05)
-    if slack > 0.1:
-        notes.append(
-            f"To fit an autopilot, the fence lies up to {2 * slack:g} m outside the ground."
-        )
-    solids = parts([*map(shapely.Polygon, ground.interiors), *survey.site.obstacles.values()])[0]
-    solids = solids[shapely.dwithin(solids, lines, NEAR)]
-    rings, room, left = [outline], MAX_FENCE_POINTS - len(outline.coords) + 1, 0
-    for solid in solids[np.argsort(shapely.distance(solids, lines), kind="stable")]:
-        simple = shapely.get_type_id(solid) == POLYGON and shapely.count_coordinates(solid) < 8
-        ring = _outline(solid, 0.0 if simple else 0.15)
-        if len(ring.coords) - 1 <= room and not shapely.Polygon(ring).intersects(lines):
-            rings, room = [*rings, ring], room - len(ring.coords) + 1
-        else:
-            left += 1
-    if left:
-        notes.append(
-            f"The fence leaves out {left} of the {len(solids)} obstacles beside the route: an "
-            f"autopilot holds {MAX_FENCE_POINTS} points, and no holes."
-        )
-    degrees = (survey.site.frame.to_degrees(np.array(ring.coords)) for ring in rings)
-    return [Fence(ring, inside=not number) for number, ring in enumerate(degrees)], notes
-
-
-def _outline(shape: Geometry, slack: float) -> shapely.LinearRing:
-    """A ring round a shape, with fewer corners the more slack it has."""
-    grown = shape.buffer(slack, join_style="mitre", cap_style="square", mitre_limit=1.5)
-    return shapely.Polygon(grown.exterior).simplify(slack).exterior
+    near = solids[shapely.dwithin(solids, routes, NEAR)]
+    return fences_for(routes, near, SLACK, survey.site.frame, ground)
 
 
 def _settings(survey: Survey) -> bytes:

@@ -14,7 +14,7 @@ from treasurehunt import InputError, SensorModel
 from treasurehunt.arrays import Floats, Shapes
 from treasurehunt.documents import plain
 from treasurehunt.files import blaming
-from treasurehunt.geometry.shapes import area_of, parts, repaired
+from treasurehunt.geometry.shapes import area_of, filled, is_outline, parts, repaired
 from treasurehunt.maps.features import Feature, Record
 from treasurehunt.maps.frame import LocalFrame
 from treasurehunt.maps.sources import Source
@@ -22,7 +22,6 @@ from treasurehunt.planning.hunt import check_targets
 
 MAX_WIDTH = 50_000  # metres
 FAR = 10_000  # metres; a file with nothing nearer than this is of some other place
-NEARLY_CLOSED = 0.1  # of a line's length: a smaller gap between its ends makes it an outline
 ROLES = {"boundary", "obstacles", "targets", "lanes"}
 
 
@@ -122,7 +121,10 @@ def read_site(
         shapes = frame.to_metres(_shapes(features))
         for index in np.sort(shapely.STRtree(shapes).query(ground, "dwithin", 0.3 * area.length)):
             label = f"{Path(name).name}, {features[index].place}"
-            solids[label] = _filled(repaired(shapes[index]), area)
+            # A fence round the site does not stand for the site.
+            solids[label] = filled(
+                repaired(shapes[index]), lambda inside: (inside & area).area < 0.9 * area.area
+            )
         if empty := [feature.place for feature in features if feature.shape.is_empty]:
             notes.append(f"{Path(name).name} has no shape for {'; '.join(empty[:5])}.")
 
@@ -171,7 +173,7 @@ def _enclosed(features: list[Feature], frame: LocalFrame) -> Geometry:
         )
     dimension = shapely.get_dimensions(pieces)
     pieces, owner = pieces[dimension == dimension.max()], owner[dimension == dimension.max()]
-    if dimension.max() == 1 and all(map(_is_outline, pieces)):
+    if dimension.max() == 1 and all(map(is_outline, pieces)):
         pieces = np.array([shapely.Polygon(line.coords) for line in pieces])
     elif dimension.max() < 2:
         if dimension.max() == 1:
@@ -190,22 +192,6 @@ def _enclosed(features: list[Feature], frame: LocalFrame) -> Geometry:
     if area.is_empty:
         raise InputError("the boundary encloses no area")
     return area
-
-
-def _is_outline(line: shapely.LineString) -> bool:
-    ends = shapely.points([line.coords[0], line.coords[-1]])
-    return bool(len(line.coords) > 3 and ends[0].distance(ends[1]) <= NEARLY_CLOSED * line.length)
-
-
-def _filled(obstacle: Geometry, site: Geometry) -> Geometry:
-    """A walk round a pond stands for the pond, but a fence round the site not for the site."""
-    if obstacle.geom_type in ("Point", "Polygon", "MultiPolygon"):
-        return obstacle
-    pieces, _ = parts([obstacle])
-    lines = [piece for piece in pieces if piece.geom_type == "LineString" and _is_outline(piece)]
-    areas = [repaired(shapely.Polygon(line.coords)) for line in lines]
-    areas = [area for area in areas if (area & site).area < 0.9 * site.area]
-    return shapely.union_all([obstacle, *areas]) if areas else obstacle
 
 
 def _check_place(shapes: Shapes, frame: LocalFrame, area: Geometry, subject: str) -> None:

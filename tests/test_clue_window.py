@@ -9,7 +9,7 @@ from screens import User
 
 import clue_game as clue
 from clue_game.events import Accusation, Suggestion
-from clue_game.gui import mansion
+from clue_game.gui import mansion, pieces, style
 from clue_game.gui.launch import open_assist, open_game
 from clue_game.gui.review import Review
 from clue_game.gui.start import Start
@@ -206,3 +206,16 @@ def test_with_no_display_the_command_says_so():
     command = [sys.executable, "-c", "from clue_game.cli import app; app([])"]
     result = subprocess.run(command, env=keep, capture_output=True, text=True, timeout=120)
     assert (result.returncode, "no display" in result.stderr) == (2, True)
+
+
+def test_my_pawn_is_marked_and_earlier_suggestions_are_listed(sit, monkeypatch):
+    user, tokens, texts = sit(seed=2), [], []
+    game = begin(user)
+    user.play_out(until=lambda: len(game.view(0).notes.suggestions) > 1)
+    user.next_decision()
+    token, text = pieces.token, user.window.ui.text
+    monkeypatch.setattr(pieces, "token", lambda *given: tokens.append(given[0]) or token(*given))
+    monkeypatch.setattr(user.window.ui, "text", lambda *a, **k: texts.append(a[0]) or text(*a, **k))
+    user.scene.draw(user.window.ui)
+    assert tokens.count("YOU") == 1
+    assert {style.brief(event.cards) for event in game.view(0).notes.suggestions[-2:]} < set(texts)

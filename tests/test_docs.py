@@ -4,6 +4,10 @@ from pathlib import Path
 
 import pytest
 
+import clue_game
+import treasurehunt
+from treasurehunt import continuous, search, tracking
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 run_examples = runpy.run_path(str(ROOT / "scripts/make_pictures.py"))["run_examples"]
@@ -24,3 +28,16 @@ def test_examples_run_and_draw_the_pictures_that_are_shown(page, tmp_path):
 def test_links_lead_somewhere(page):
     for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
         assert (page.parent / link).exists()
+
+
+@pytest.mark.parametrize("package", [treasurehunt, search, continuous, tracking, clue_game])
+def test_every_public_name_is_in_the_api_page(package):
+    words = set(re.findall(r"`(\w+)", (ROOT / "docs/api.md").read_text(encoding="utf-8")))
+    assert not set(package.__all__) - words
+
+
+def test_the_papers_page_points_at_code_that_exists():
+    paths = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/papers.md").read_text(encoding="utf-8"))
+    assert paths and not [
+        p for p in paths if not any((f / p).exists() for f in (ROOT, ROOT / "treasurehunt"))
+    ]

@@ -95,8 +95,10 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-        for path, draft in drafts.items():
-            draft.replace(path)
+        # Once they begin to take their places, even Ctrl-C lets them all.
+        with contextlib.ExitStack() as moves:
+            for path, draft in drafts.items():
+                moves.callback(draft.replace, path)
 
 
 def retire(folder: Path, pattern: str, current: Container[str]) -> None:

@@ -16,7 +16,7 @@ from treasurehunt.errors import InputError
 from treasurehunt.files import blaming
 from treasurehunt.flight.belief import Belief
 from treasurehunt.flight.coverage import coverage
-from treasurehunt.geometry.shapes import parts, repaired
+from treasurehunt.geometry.shapes import filled, parts, repaired
 from treasurehunt.maps import numbers
 from treasurehunt.maps.frame import LocalFrame
 from treasurehunt.maps.rasters import Raster, read_raster
@@ -99,15 +99,9 @@ def around(position: tuple[float, float], spread: float, frame: LocalFrame) -> P
 
 
 def load_zones(names: Sequence[str], frame: LocalFrame, crs: str | None = None) -> Geometry:
-    """A closed line stands for the area inside it."""
-    shapes = [shape for name in names for shape in _read(name, frame, crs)]
-    filled = (
-        shapely.Polygon(s.coords)
-        if s.geom_type == "LineString" and s.is_closed and len(s.coords) > 3
-        else s
-        for s in shapes
-    )
-    return shapely.union_all([repaired(shape) for shape in filled])
+    """A line that nearly closes stands for the area inside it."""
+    shapes = (repaired(shape) for name in names for shape in _read(name, frame, crs))
+    return shapely.union_all([filled(shape, bool) for shape in shapes])
 
 
 def load_tracks(name: str, frame: LocalFrame, crs: str | None = None) -> list[Floats]:
@@ -171,7 +165,10 @@ def _from_polygons(source: Source, frame: LocalFrame, crs: str | None) -> Prior:
             if not inside.any():  # It is smaller than a cell.
                 inside = shapely.dwithin(shape, shapely.points(x[box], y[box]), 0.75 * side)
             values[box] += weight * inside / inside.sum()
-        return Prior.of(Raster.square(values, xs[0], ys[0], side, frame.definition), frame)
+        total = float(values.sum())
+        note = f"The areas' weights add up to {total:.3g}; the figures are shares of that."
+        notes = [note] * (min(abs(total - 1), abs(total / 100 - 1)) > 0.01)
+        return Prior.of(Raster.square(values, xs[0], ys[0], side, frame.definition), frame, *notes)
 
 
 def _from_particles(path: Path, frame: LocalFrame, seconds: float, start: datetime | None) -> Prior:

@@ -8,14 +8,13 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
+from treasurehunt import sortie_missions
 from treasurehunt.documents import json_bytes
 from treasurehunt.drawing.plans import picture_bytes
 from treasurehunt.drawing.searches import draw_curve, draw_sortie
 from treasurehunt.files import csv_bytes, retire, write_files
 from treasurehunt.flight.coverage import along
-from treasurehunt.flight.planner import MARGIN, Sortie
-from treasurehunt.geometry.shapes import parts
-from treasurehunt.maps import missions
+from treasurehunt.flight.planner import Sortie
 from treasurehunt.maps.frame import LocalFrame
 from treasurehunt.maps.rasters import Raster
 from treasurehunt.maps.routes import gpx, kml
@@ -30,7 +29,6 @@ FILES = (
     "curve.csv",
     "posterior.tif",
 )
-SEPARATION = 10.0  # metres of height between drones
 
 
 def figures(sortie: Sortie, zones: Geometry) -> dict[str, Any]:
@@ -115,60 +113,8 @@ def write_sortie(
     if altitude is None:
         notes.append("No mission files were written, since they need an --altitude.")
     else:
-        notes += _missions(sortie, zones, frame, altitude, files)
+        flights, notes = sortie_missions.mission_files(sortie, zones, frame, altitude)
+        files |= flights
     write_files({folder / name: data for name, data in files.items()})
-    retire(folder, r"drone-\d+\.(plan|waypoints)", files)
-    return notes
-
-
-def _missions(
-    sortie: Sortie, zones: Geometry, frame: LocalFrame, altitude: float, files: dict[str, bytes]
-) -> list[str]:
-    lines, fleet = (
-        shapely.multilinestrings([shapely.LineString(line) for line in sortie.lines]),
-        sortie.fleet,
-    )
-    near = parts(
-        [
-            (zones & lines.envelope.buffer(25 * MARGIN)).buffer(
-                0.1, join_style="mitre", cap_style="square"
-            )
-        ]
-    )[0]
-    # A fence has no holes, so one round a zone that the routes lie within is left out.
-    outlines = [shapely.Polygon(zone.exterior).simplify(1.0) for zone in near]
-    fences = [
-        missions.Fence(frame.to_degrees(np.array(outline.exterior.coords)))
-        for outline in outlines
-        if not outline.intersects(lines)
-    ]
-    vehicle = missions.AEROPLANE if fleet.turn_radius else missions.MULTIROTOR
-    top = altitude + SEPARATION * (len(sortie.lines) - 1)
-    heights = (
-        f"{altitude:g} m"
-        if top == altitude
-        else f"{altitude:g} to {top:g} m, {SEPARATION:g} m apart,"
-    )
-    notes = [f"The missions fly {heights} above the launch point, and do not follow the terrain."]
-    for n, line in enumerate(sortie.lines, 1):
-        route, height = frame.to_degrees(line), altitude + SEPARATION * (n - 1)
-        items = missions.flight_items(
-            route, height, fleet.speed, not fleet.one_way, fleet.turn_radius
-        )
-        if zones.dwithin(shapely.Point(line[-1]), fleet.turn_radius):
-            notes.append(f"Drone {n} has no mission: it would end by circling into a no-fly zone.")
-            continue
-        if reason := missions.too_long(items):
-            notes.append(f"Drone {n} has no mission: {reason}. Plan a shorter range.")
-            continue
-        files[f"drone-{n}.plan"] = missions.ground_control_plan(
-            items, route[0], fleet.speed, fences, vehicle
-        )
-        files[f"drone-{n}.waypoints"] = missions.waypoint_file(items, route[0])
-    if fleet.turn_radius:
-        notes.append("Each mission ends by circling its last waypoint; the pilot must land it.")
-    elif fleet.one_way:
-        notes.append(
-            "Each one-way mission ends by hovering at its last waypoint; the pilot must land it."
-        )
+    retire(folder, sortie_missions.PATTERN, files)
     return notes

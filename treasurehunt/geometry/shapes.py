@@ -1,5 +1,7 @@
 """Shapely shapes, made valid and taken apart."""
 
+from collections.abc import Callable
+
 import numpy as np
 import shapely
 from shapely import Geometry
@@ -8,6 +10,7 @@ from treasurehunt.arrays import Floats, Ints, Shapes
 from treasurehunt.errors import InputError
 
 POLYGON = shapely.GeometryType.POLYGON
+NEARLY_CLOSED = 0.1  # of a line's length: a smaller gap between its ends makes it an outline
 MAX_COORDINATE = 1e8  # metres; more than any map projection gives
 
 
@@ -26,6 +29,20 @@ def repaired(shape: Geometry) -> Geometry:
         return shape
     readings = [shapely.make_valid(shape, method=way) for way in ("linework", "structure")]
     return shapely.union_all(readings)
+
+
+def is_outline(line: shapely.LineString) -> bool:
+    ends = shapely.points([line.coords[0], line.coords[-1]])
+    return bool(len(line.coords) > 3 and ends[0].distance(ends[1]) <= NEARLY_CLOSED * line.length)
+
+
+def filled(shape: Geometry, wanted: Callable[[Geometry], bool]) -> Geometry:
+    """A walk round a pond stands for the pond: with the `wanted` areas that its lines go round."""
+    if shape.geom_type in ("Point", "Polygon", "MultiPolygon"):
+        return shape
+    lines = [p for p in parts([shape])[0] if p.geom_type == "LineString" and is_outline(p)]
+    areas = list(filter(wanted, (repaired(shapely.Polygon(line.coords)) for line in lines)))
+    return shapely.union_all([shape, *areas]) if areas else shape
 
 
 def area_of(shape: Geometry) -> Geometry:
