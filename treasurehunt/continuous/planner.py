@@ -14,8 +14,9 @@ from treasurehunt.continuous.value import Valuer
 from treasurehunt.errors import non_negative
 from treasurehunt.search.objectives import Objective
 
-WIDTH, TRUST = 5, 0.5  # of the beams
-TRIES = 2  # fresh plans, after each aircraft's has been redone from part of the way
+WIDTH, TRUST = 5, 0.25  # of the beams
+GENTLE = 0.15, 0.3  # of the turn rate
+TRIES = 1  # fresh plans, after each aircraft's has been redone from part of the way
 ASCENT, STRIDE = 20, 0.5  # steps, and their size as a share of the turn rate
 ITERATIONS = 16  # of L-BFGS-B
 SAMPLES, STEP = 200, 0.3  # for steepest descent; its best step of those from 0.1 to 8
@@ -63,6 +64,14 @@ def plan_flight(
     best = replanned(
         valuer, np.zeros((count, search.horizon)), dict.fromkeys(range(count), 0), TRUST
     )
+    if count > 1 and effort:
+        # The first beam takes the best ground for itself. Gentle curves share it out evenly.
+        turns = np.repeat(
+            search.table[:, [TURN]] * rng.uniform(*GENTLE) * rng.choice([-1, 1]),
+            search.horizon,
+            axis=1,
+        )
+        best = max(best, (valuer.ascend(turns, ASCENT, STRIDE), turns), key=lambda plan: plan[0])
     for number in range(round(effort * (TRIES + count))):
         # A beam's guide does not know what the aircraft has just swept, until that part is kept.
         cuts = {number % count: int(search.horizon * rng.uniform(0.2, 0.6))}

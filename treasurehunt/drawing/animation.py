@@ -37,7 +37,7 @@ def gif_bytes(pictures: Iterable[Image.Image], per_second: float) -> bytes:
     first, *rest = (p.quantize(palette=palette, dither=Image.Dither.NONE) for p in shown)
     times = [1000 / per_second] * len(rest) + [2500]
     first.save(
-        buffer, "GIF", save_all=True, append_images=rest, duration=times, loop=0, optimize=False
+        buffer, "GIF", save_all=True, append_images=rest, duration=times, loop=0, optimize=True
     )
     return buffer.getvalue()
 
