@@ -210,8 +210,8 @@ def learn(
         rows, mines = len(trials.mine), int(trials.mine.sum())
         save_model(learning.learn(trials, share), out, f"Learned from {rows:,} trials")
     lines = [
-        f"{rows:,} trials, {mines:,} of them mines. On rows held out {learning.FOLDS} ways, "
-        f"weighted to a site with {100 * share:g}% mines:",
+        f"{rows:,} trials, {mines:,} of them mines ({', '.join(trials.mine_labels)}).",
+        f"On rows held out {learning.FOLDS} ways, weighted to a site with {100 * share:g}% mines:",
         f"  Accuracy {found['accuracy']:.1%}, against {found['accuracy_of_guessing']:.1%} "
         f"with no sensor. A look gains {found['bits_gained']:.3f} bits.",
         f"  Calibration error {found['calibration_error']:.3f}.",

@@ -22,6 +22,7 @@ from treasurehunt.maps.sources import Source
 from treasurehunt.maps.tables import Header
 
 FOLDS = 5
+TOTALS = ("total", "totals", "grandtotal", "sum", "mean", "average")
 FEW_VALUES = 6  # A column with no more different numbers gets a state for each.
 MAX_STATES, MAX_COLUMNS, MAX_OUTCOMES = 30, 30, 100_000
 HYPOTHESIS, KIND = "is a", "kind of object"  # unlike the names of columns
@@ -62,6 +63,10 @@ class Trials:
     states: dict[str, list[Hashable]]
     mine: Bools
 
+    @property
+    def mine_labels(self) -> list[str]:
+        return [str(self.states[KIND][kind]) for kind in np.unique(self.values[KIND][self.mine])]
+
 
 def read_trials(name: str | Path, roles: Roles) -> Trials:
     wanted = [roles.label, *roles.columns]
@@ -85,6 +90,8 @@ def read_trials(name: str | Path, roles: Roles) -> Trials:
             states |= {node: found} if found else {}
         for row in np.flatnonzero(values[KIND] < 0):
             raise InputError(f"{rows[row].place}: the label is missing")
+        for row in (row for row in rows if plain(row.values[named[plain(roles.label)]]) in TOTALS):
+            raise InputError(f"{row.place} sums up the others, and is no trial; remove it")
         labels = [category(label) for label in states[KIND]]
         for label in (label for label in roles.not_mine if category(label) not in labels):
             raise InputError(f'no label is "{label}", only {", ".join(map(str, states[KIND]))}')

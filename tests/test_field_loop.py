@@ -313,3 +313,12 @@ def test_a_reading_that_repeats_another_does_not_count_twice(tmp_path):
 )
 def test_bad_learning_is_refused(tmp_path, word, message):
     assert message in learn(tmp_path, word).stderr
+
+
+def test_a_totals_row_is_not_taken_for_a_mine(tmp_path):
+    table = trials(tmp_path / "t.csv", 200)
+    table.write_text(table.read_text() + "Total,,412.5,412.5\n")
+    result = invoke(
+        "learn", table, "--label=what", "--not-mine=stone", "--reading=echo", "--share=0.1"
+    )
+    assert "row 202 sums up the others" in result.stderr

@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -15,9 +16,12 @@ from treasurehunt.errors import InputError
 from treasurehunt.files import read_text
 
 
+FOR_PEOPLE = ("name", "note", "notes", "comment", "comments", "remarks", "description")
+
+
 def plain(name: object) -> str:
     """A key, a column or a category without the case, spaces and punctuation that people vary."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
 
 
 class Section(pydantic.BaseModel):
@@ -43,7 +47,7 @@ class Section(pydantic.BaseModel):
                     matched[name] = value
             elif like := difflib.get_close_matches(key.lower(), fields, 1, 0.75):
                 raise ValueError(f'unknown key "{key}"; did you mean "{like[0]}"?')
-            elif not cls.allow_other_keys and plain(key) not in ("name", "note", "comment"):
+            elif not cls.allow_other_keys and plain(key) not in FOR_PEOPLE:
                 raise ValueError(f'unknown key "{key}"; the keys are {", ".join(fields)}')
         return matched
 

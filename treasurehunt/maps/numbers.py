@@ -2,6 +2,7 @@
 
 import math
 import re
+from unicodedata import normalize
 
 from treasurehunt.errors import InputError
 
@@ -24,7 +25,7 @@ def _tidy(text: str) -> str:
 
 def readings(text: str) -> dict[str, float]:
     """What the text means with a decimal point, and with a decimal comma, where it can be read."""
-    text = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))", "", _tidy(text))
+    text = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))", "", _tidy(normalize("NFKC", text)))
     values = {}
     for mark, other in (".,", ",."):
         digits = text.replace(other, "") if _GROUPED[mark].fullmatch(text) else text
