@@ -125,8 +125,8 @@ def _headline(survey: Survey) -> str:
 
 def _exposure(survey: Survey) -> str:
     return (
-        f"{max(survey.driven[1], survey.driven[1] > 0):,.0f} m are driven over ground that nothing has "
-        "sensed: ground with no anomaly is not proven."
+        f"{max(survey.driven[1], survey.driven[1] > 0):,.0f} m are driven over ground that nothing "
+        "has sensed: ground with no anomaly is not proven."
     )
 
 

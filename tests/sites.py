@@ -30,6 +30,10 @@ def lon_lat(x, y, home=HOME):
     return degrees(shapely.Point(x, y), home).coords[0]
 
 
+def typed(x, y):
+    return "{1:.8f},{0:.8f}".format(*lon_lat(x, y))
+
+
 def write_geojson(path, shapes):
     geometries = [s if s is None or isinstance(s, dict) else s.__geo_interface__ for s in shapes]
     features = [{"type": "Feature", "properties": {}, "geometry": shape} for shape in geometries]

@@ -88,7 +88,8 @@ def test_a_receding_plan_keeps_the_turn_rate_and_its_parts_add_up(seed):
     assert (
         np.degrees(abs(turns)).max(axis=1) <= [a.turn_rate + 1e-9 for a in search.aircraft]
     ).all()
-    whole, rest = Valuer(search).curve(turns), Valuer(search.rest(turns[:, :3])).curve(turns[:, 3:])
+    whole = FlightPlan.of(search, NDH, turns).curve
+    rest = FlightPlan.of(search.rest(turns[:, :3]), NDH, turns[:, 3:]).curve
     gained = whole[3:] - whole[2]
     assert rest / rest[-1] == pytest.approx(gained / gained[-1])
 

@@ -11,6 +11,7 @@ from sites import (
     degrees,
     lon_lat,
     target_rows,
+    typed,
     write_geojson,
     write_site,
     write_table,
@@ -24,10 +25,6 @@ from demining.site import read_site
 from demining.survey import Orders, plan_survey
 from treasurehunt.files import asset
 from treasurehunt.maps.numbers import position
-
-
-def typed(x, y):
-    return "{1:.8f},{0:.8f}".format(*lon_lat(x, y))
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from sites import (
     BOUNDARY,
     TARGETS,
     degrees,
-    lon_lat,
     target_rows,
+    typed,
     write_geojson,
     write_site,
     write_table,
@@ -34,10 +34,6 @@ SECOND = ["A1", "depth-search", "4", "11", "box", "low"]
 
 def invoke(*words):
     return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-
-
-def typed(x, y):
-    return "{1:.8f},{0:.8f}".format(*lon_lat(x, y))
 
 
 def plan(folder, *words, **options):

@@ -15,7 +15,6 @@ import shapely
 from treasurehunt.errors import InputError
 from treasurehunt.files import read_text
 
-
 FOR_PEOPLE = ("name", "note", "notes", "comment", "comments", "remarks", "description")
 
 

@@ -12,7 +12,7 @@ from treasurehunt.continuous.model import FlightSearch
 from treasurehunt.continuous.starts import beam_start
 from treasurehunt.continuous.value import Valuer
 from treasurehunt.errors import non_negative
-from treasurehunt.search.objectives import Objective
+from treasurehunt.search.objectives import Detections, Objective
 
 WIDTH, TRUST = 5, 0.25  # of the beams
 GENTLE = 0.15, 0.3  # of the turn rate
@@ -26,7 +26,7 @@ Function = Callable[[Floats], tuple[float, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
-class FlightPlan:
+class FlightPlan(Detections):
     """`turns` is aircraft by steps, in radians, and `curve` the detection by each look.
 
     `paths` is aircraft by steps + 1 by x, y and the heading in degrees.
@@ -40,14 +40,6 @@ class FlightPlan:
     @classmethod
     def of(cls, search: FlightSearch, objective: Objective, turns: Floats) -> "FlightPlan":
         return _plan(Valuer(search, objective), np.ascontiguousarray(turns, float))
-
-    @property
-    def detection(self) -> float:
-        return float(self.curve[-1])
-
-    @property
-    def expected_time(self) -> float:
-        return float((1 - self.curve).sum())
 
 
 def plan_flight(

@@ -94,11 +94,6 @@ class Valuer:
             self.problem, self.scratch, turns, state, self._no_fields, self._all, steps, stride
         )
 
-    def curve(self, turns: Floats) -> Floats:
-        """The chance of having found the target by each look."""
-        self(np.ascontiguousarray(turns, float))
-        return np.cumsum(self.scratch.found)
-
     def unfound(self, turns: Floats) -> Floats:
         """Where the target may be, unfound, for the look after the last."""
         self(np.ascontiguousarray(turns, float))

@@ -1,4 +1,4 @@
-"""The objectives of Table 3.2 in Lanillos 2013, which every planner on a grid shares.
+"""The objectives of Table 3.2 in Lanillos 2013, which every planner shares.
 
 Each is a sum over the looks of a weight times the chance that the look finds the target.
 """
@@ -59,6 +59,21 @@ class Objective:
         if not self.heuristic:
             return np.zeros((0, shape[1]))
         return np.asarray(self.strength * self.heuristic ** np.hypot(*np.indices(shape)))
+
+
+class Detections:
+    """What follows from a plan's `curve`, the chance of having found the target by each look."""
+
+    curve: Floats
+
+    @property
+    def detection(self) -> float:
+        return float(self.curve[-1])
+
+    @property
+    def expected_time(self) -> float:
+        """The sum over the looks of the chance that the target is still unfound."""
+        return float((1 - self.curve).sum())
 
 
 def motion_lists(motion: Motion | None) -> Lists:

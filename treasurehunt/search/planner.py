@@ -17,7 +17,7 @@ from treasurehunt.search.exact import Exact
 from treasurehunt.search.grid import GridSearch
 from treasurehunt.search.horizon import receding
 from treasurehunt.search.motion import Motion
-from treasurehunt.search.objectives import Objective, Utility
+from treasurehunt.search.objectives import Detections, Objective, Utility
 
 BEAM_WORK = 4e7  # width by looks by finds, summed over all beams, when there is no time limit
 PROOF_WORK = 800_000_000
@@ -28,7 +28,7 @@ TRUSTS = (0.5, 0.5, 1.0, 0.25, 0.7)
 
 
 @dataclass(frozen=True, eq=False)
-class GridPlan:
+class GridPlan(Detections):
     """`paths` is agents by looks by row and column, and `curve` the detection by each look.
 
     No plan has a `value` of the objective above `bound`.
@@ -43,15 +43,6 @@ class GridPlan:
     @classmethod
     def of(cls, search: GridSearch, objective: Objective, paths: Ints) -> "GridPlan":
         return cls(search.places(paths), search.curve(paths), Utility(search, objective).of(paths))
-
-    @property
-    def detection(self) -> float:
-        return float(self.curve[-1])
-
-    @property
-    def expected_time(self) -> float:
-        """The sum over the looks of the chance that the target is still unfound."""
-        return float((1 - self.curve).sum())
 
 
 def plan_grid(
