@@ -86,7 +86,7 @@ def write_inputs(folder: Path, n: int) -> dict[str, object]:
         "start": f"{latitude},{longitude}",
         "record": RECORDS / f"{'3p-07' if n == 1 else '6p-14'}.record.json",
         "sortie": f"--last-known 45.003,20 --launch 45,20 --spread {250 * n**0.5:.0f} "
-        f"--sweep-width 50 --drones {1 + 4 * (n > 1)} --range {10_000 * (1 + (n > 1))} --altitude 60",
+        f"--sweep-width 50 --drones {1 + 4 * (n > 1)} --range {10_000 * (1 + (n > 1))}",
     }
 
 

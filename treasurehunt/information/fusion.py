@@ -1,11 +1,11 @@
 """The dissertation's feature-level fusion by Dempster's rule, to compare with exact inference."""
 
-import math
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from treasurehunt.arrays import Floats
+from treasurehunt.information.elimination import Factor, sum_product
 from treasurehunt.information.network import Evidence
 from treasurehunt.information.sensor import SensorModel
 
@@ -20,9 +20,9 @@ def dempster_shafer(
     """
     classifier = model.network.joint([*features, model.hypothesis], [{}])[0]
     classifier /= np.maximum(classifier.sum(axis=-1, keepdims=True), 1e-300)
-    operands: list[object] = [classifier, list(range(1, len(features) + 2))]
-    for axis, feature in enumerate(features, 1):
-        mass = math.prod(model.posterior(cases, feature) for cases in sensors)
-        operands += [mass, [0, axis]]
-    fused: Floats = np.einsum(*operands, [0, len(features) + 1], optimize=True)  # type: ignore[call-overload]
+    factors: list[Factor] = [(classifier, [*features, model.hypothesis])]
+    for feature in features:
+        mass = np.prod([model.posterior(cases, feature) for cases in sensors], axis=0)
+        factors.append((mass, [None, feature]))
+    fused = sum_product(factors, [None, model.hypothesis])
     return np.asarray(fused / fused.sum(axis=1, keepdims=True))

@@ -1,16 +1,16 @@
 """A discrete Bayesian network as plain arrays, which answers many queries at once."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import opt_einsum
 
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.errors import InputError
+from treasurehunt.information.elimination import Factor, check_size, sum_product
 
 if TYPE_CHECKING:
     from pgmpy.models import DiscreteBayesianNetwork
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Evidence = Mapping[Any, Any]
 """The observed state of some nodes. None stands for not observed."""
 
-MAX_TABLE = 50_000_000  # entries in any table that a query needs
+_CASES = object()  # the axis along which the cases of a batch lie
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ class Network:
         self.require(keep)
         observed, codes = self._encode(cases)
         shape = [len(self.nodes[name].states) for name in keep]
-        _check_size(len(cases) * math.prod(shape))
+        check_size(len(cases) * math.prod(shape))
         codes, case_of = np.unique(codes, axis=0, return_inverse=True)
         patterns, pattern_of = np.unique(codes >= 0, axis=0, return_inverse=True)
         joint = np.zeros((len(codes), *shape))
@@ -109,28 +109,24 @@ class Network:
     ) -> Floats:
         """For cases in which the same nodes are known, so that those can index the tables."""
         relevant = self.ancestors([*keep, *known], chosen)
-        axis = {name: number + 1 for number, name in enumerate(relevant)}
 
-        def operands(batch: slice) -> list[Any]:
-            tables: list[Any] = [np.ones(count)[batch], [0]]
+        def factors(batch: slice) -> Iterator[Factor]:
+            yield np.ones(count)[batch], [_CASES]
             for name in relevant:
                 node = self.nodes[name]
                 family = [name] if name == chosen else [*node.parents, name]
                 table = np.ones(len(node.states)) if name == chosen else node.table
                 fixed = [other for other in family if other in known and other not in keep]
                 table = np.moveaxis(table, [*map(family.index, fixed)], range(len(fixed)))
-                free = [axis[other] for other in family if other not in fixed]
-                tables += [table[tuple(known[f][batch] for f in fixed)], [0] * bool(fixed) + free]
+                free = [other for other in family if other not in fixed]
+                yield table[tuple(known[f][batch] for f in fixed)], [_CASES] * bool(fixed) + free
                 if name in known and name in keep:
-                    tables += [np.eye(len(node.states))[known[name][batch]], [0, axis[name]]]
-            return [*tables, [0, *(axis[name] for name in keep)]]
+                    yield np.eye(len(node.states))[known[name][batch]], [_CASES, name]
 
         size = math.prod(len(self.nodes[name].states) for name in keep)
-        batch = max(1, min(256, 1_000_000 // size))
-        order, cost = opt_einsum.contract_path(*operands(slice(batch)), optimize="greedy")
-        _check_size(cost.largest_intermediate)
+        batch = max(1, min(128, 1_000_000 // size))
         return np.concatenate([
-            opt_einsum.contract(*operands(slice(first, first + batch)), optimize=order)
+            sum_product(list(factors(slice(first, first + batch))), [_CASES, *keep])
             for first in range(0, count, batch)
         ])  # fmt: skip
 
@@ -156,8 +152,3 @@ class Network:
             if name != chosen:
                 found += [parent for parent in self.nodes[name].parents if parent not in found]
         return found
-
-
-def _check_size(entries: float) -> None:
-    if entries > MAX_TABLE:
-        raise InputError(f"this query needs a table of more than {MAX_TABLE:,} entries")
