@@ -241,3 +241,11 @@ def test_the_shorter_of_parallel_edges_is_used_and_a_name_is_not_split_into_lett
 def test_bad_hunts_are_refused(change, message):
     with pytest.raises(th.InputError, match=message):
         th.Hunt.from_networkx(**{"graph": line(["A"]), "benefits": {"A": 1}, "start": 0} | change)
+
+
+def test_an_effort_that_the_first_cooling_uses_up_exactly_is_fine():
+    from treasurehunt.planning.search import QUICK_STEPS, STEPS_PER_TARGET
+
+    graph, benefits = random_graph(3, cells=120, targets=40)
+    hunt = th.Hunt.from_networkx(graph.to_undirected(), benefits, 0, 0)
+    assert th.solve(hunt, effort=QUICK_STEPS / STEPS_PER_TARGET, prove=False).profit > 0

@@ -211,7 +211,7 @@ class Search:
             state[TOLL] = start.toll if start and start.toll else max(0.5 * rate, self._price)
             self._tours.toll[:] = state[TOLL]
         batch = int(min(max(steps / 30, 1), max(100, targets)))
-        toll_step = min(0.05, max(400 / steps, 0.6 / targets))
+        toll_step = min(0.05, max(400 / max(steps, 1), 0.6 / targets))
         for done in paced(steps, batch, deadline_after(time_left(deadline, 0.97))):
             if self._stop.is_set():
                 break
