@@ -175,3 +175,9 @@ def test_every_study_runs_and_reports(tmp_path, monkeypatch):
     assert found["failed"] == 0 and len(found["findings"]) == len(studies.STUDIES)
     assert {path.stem for path in tmp_path.glob("*.png")} == set(studies.STUDIES)
     assert "; 1.8 |" in (tmp_path / "report.md").read_text()
+
+
+def test_a_robot_that_cannot_cross_the_field_comes_back():
+    field = random_minefield(1, 30, 500)
+    (path,) = run.simulate(field, Rover(), th.Measure(), budget=15, effort=0.02).paths
+    assert path[-1, :2] == pytest.approx(field.start[:2])

@@ -79,7 +79,11 @@ def simulate(
     scenario = minefield.scenario(
         team.planned, team.benefits, weights=team.weights, budget=budget, robots=robots
     )
-    routes = th.plan(scenario, seed=seed, effort=effort, progress=progress).routes
+    try:
+        routes = th.plan(scenario, seed=seed, effort=effort, progress=progress).routes
+    except th.NoRouteError:  # The far side is walled off or too far, so end where it began.
+        team.minefield = replace(minefield, goal=minefield.start)
+        routes = th.plan(replace(scenario, goal=None), seed=seed, effort=effort).routes
     if not replan:
         return Run.of(minefield, team.run.robot, routes)
     drivers = [_Driver(number, [route.poses[0]], route) for number, route in enumerate(routes)]

@@ -44,7 +44,7 @@ class Wings:
         """A line that follows a draft as nearly as it can, if the drone can set out at all."""
         guide = self._dense(draft)
         if not self.fleet.one_way:  # The last of the way home is better found afresh.
-            guide = guide[: max(len(guide) - int(8 / self.turn), len(guide) // 2)]
+            guide = guide[: max(len(guide) - int(8 / self.turn), len(guide) // 2 + 1)]
         x, y = guide[min(int(4 * self.radius / self.step), len(guide) - 1)]
         for turned in (0, 1, -1, 2, -2, 3, -3, 4):
             start = np.array([[0, 0, math.atan2(y, x) + turned * math.pi / 4]])
