@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from demining import options, simulation_cli
+from demining.nodes import MINE, MISS_COST
 from treasurehunt import terminal
 from treasurehunt.errors import InputError
 from treasurehunt.files import asset, blaming, check_outputs, write_files
@@ -63,7 +64,7 @@ def plan(
     model: Annotated[str | None, option("FILE", "A sensor model from `demining learn`.")] = None,
     measure: options.Measure = "entropy",
     alpha: options.Alpha = 0.5,
-    miss_cost: options.MissCost = options.MISS_COST,
+    miss_cost: options.MissCost = MISS_COST,
     crs: Annotated[str | None, option("EPSG:N", "For files that declare no system.")] = None,
     seed: terminal.Seed = 0,
     time_limit: terminal.TimeLimit = None,
@@ -126,7 +127,7 @@ def update(
     start: Annotated[str | None, option("LAT,LON", "Where to set out and end.")] = None,
     measure: options.Measure = "cost",
     alpha: options.Alpha = 0.5,
-    miss_cost: options.MissCost = options.MISS_COST,
+    miss_cost: Annotated[float | None, options.MISS] = None,
     seed: terminal.Seed = 0,
     time_limit: terminal.TimeLimit = None,
     effort: terminal.Effort = 1.0,
@@ -134,7 +135,7 @@ def update(
 ) -> None:
     """Rank the targets by the readings so far, and plan a sortie for those still in doubt.
 
-    What is not given stays as it was in the last sortie.
+    The site, the robot, the budget and the miss cost stay as they were, unless given.
     """
     with terminal.reporting() as progress:
         progress("Reading the survey")
@@ -151,6 +152,7 @@ def update(
                 "--model synthetic"
             )
         site = replace(site, model=evidence.named_model(model)) if model else site
+        miss_cost = miss_cost or orders.measure.costs[MINE]
         changes: dict[str, Any] = {"measure": survey.measure_named(measure, alpha, miss_cost)}
         changes |= {k: v for k, v in {"budget": budget, "robots": robots}.items() if v is not None}
         with blaming("--start"):
@@ -190,7 +192,7 @@ def learn(
     ] = None,
     mode: Annotated[str | None, option("COLUMN", "The setting that the operator chose.")] = None,
     out: Annotated[Path, option("FILE", "Where to save the model.")] = Path("model.json"),
-    miss_cost: options.MissCost = options.MISS_COST,
+    miss_cost: options.MissCost = MISS_COST,
     seed: terminal.Seed = 0,
     as_json: terminal.Json = False,
 ) -> None:

@@ -16,7 +16,7 @@ from treasurehunt.maps.features import Record
 SYNTHETIC = "synthetic"  # the name by which to ask for the bundled tables
 UNKNOWN = {"", "na", "nan", "null", "unknown", "nodata", "notmeasured"}
 CENTIMETRES = {"mm": 0.1, "cm": 1.0, "m": 100.0}
-MAX_SIZE_CM = SIZES_CM[-1]
+MIN_SIZE_CM, MAX_SIZE_CM = 1, SIZES_CM[-1]
 # Where a size is not given in numbers: the upper end of its class or, unknown, a large mine's.
 CLASS_SIZES_CM = {"small": 13, "medium": 24, "large": 40, "extra-large": 80, None: 40}
 ID_COLUMNS = ("id", "targetid", "anomalyid", "name", "target", "anomaly", "label", "no", "number")
@@ -164,10 +164,11 @@ def _length(value: float, unit: str, what: str) -> float:
     if unit not in CENTIMETRES:
         raise InputError(f"{value:g} has no unit; end the column's name with _cm, _mm or _m")
     length = round(value * CENTIMETRES[unit], 6)
-    if not 0 <= length <= MAX_SIZE_CM or (length == 0 and what == "size"):
-        least = "above 0" if what == "size" else "0 or more"
+    least = MIN_SIZE_CM if what == "size" else 0
+    if not least <= length <= MAX_SIZE_CM:
         raise InputError(
-            f"a {what} must be {least} and at most {MAX_SIZE_CM} cm, not {length:g} cm"
+            f"a {what} must be from {least} to {MAX_SIZE_CM} cm, not {length:g} cm; "
+            "is the column's unit right?"
         )
     return length
 

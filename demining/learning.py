@@ -90,8 +90,10 @@ def read_trials(name: str | Path, roles: Roles) -> Trials:
             states |= {node: found} if found else {}
         for row in np.flatnonzero(values[KIND] < 0):
             raise InputError(f"{rows[row].place}: the label is missing")
-        for row in (row for row in rows if plain(row.values[named[plain(roles.label)]]) in TOTALS):
-            raise InputError(f"{row.place} sums up the others, and is no trial; remove it")
+        for place in (
+            r.place for r in rows if plain(r.values[named[plain(roles.label)]]) in TOTALS
+        ):
+            raise InputError(f"{place} sums up the others, and is no trial; remove it")
         labels = [category(label) for label in states[KIND]]
         for label in (label for label in roles.not_mine if category(label) not in labels):
             raise InputError(f'no label is "{label}", only {", ".join(map(str, states[KIND]))}')

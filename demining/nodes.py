@@ -1,6 +1,7 @@
 """The nodes of the GPR and IR networks: those of Table 6.1 in Cai 2008, and a few more."""
 
 MINE, CLUTTER = "mine", "clutter"
+MISS_COST = 20.0  # false alarms that a missed mine is as bad as, unless the user says otherwise
 DEPTHS = ("surface", "shallow-buried", "buried", "deep-buried")
 SIZES = ("small", "medium", "large", "extra-large")
 SHAPES = ("cylinder", "box", "sphere", "long-slender", "irregular")

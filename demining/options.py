@@ -6,7 +6,6 @@ import typer
 
 from treasurehunt.terminal import option
 
-MISS_COST = 20.0
 Measure = Annotated[
     str,
     option(
@@ -16,8 +15,8 @@ Measure = Annotated[
     ),
 ]
 Alpha = Annotated[float, typer.Option(min=0, max=1000, metavar="A", help="The order of renyi.")]
-MissCost = Annotated[
-    float,
-    typer.Option(min=1, max=1e9, metavar="N", help="A missed mine weighs this many false alarms."),
-]
+MISS = typer.Option(
+    min=1, max=1e9, metavar="N", help="A missed mine weighs this many false alarms."
+)
+MissCost = Annotated[float, MISS]
 Budget = Annotated[float | None, option("METRES", "Gain most within this, per robot.")]

@@ -45,9 +45,10 @@ def ranking_files(survey: Survey, rows: list[dict[str, Any]]) -> dict[str, bytes
         replace(survey.plan, routes=(), skipped=unread),
         title="Chance of being a mine",
         subtitle=headline(survey, rows),
-        note=f"A target that is not measured keeps its prior. {report.caveat(survey)}",
+        note=f"Blue targets are of lower priority. One that is not measured keeps its prior.\n"
+        f"{report.caveat(survey)}",
         unit="Probability",
-        span=(0, 1),
+        span=(1 / (1 + survey.orders.measure.costs[MINE]), 1),
     )
     table = csv_bytes([list(rows[0]), *(list(row.values()) for row in rows)])
     return dict(zip(report.RANKING, (table, picture), strict=True))

@@ -1,7 +1,8 @@
 """The GPR readings that a team brings back, and what they make of each target."""
 
+import difflib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from treasurehunt.files import blaming
 from treasurehunt.maps.features import Record
 from treasurehunt.maps.sources import Source
 from treasurehunt.maps.tables import Header
+from treasurehunt.terminal import first_few
 
 
 class Log(NamedTuple):
@@ -53,24 +55,34 @@ def add_logs(
     )
     for name in files:
         log, before = Log(str(name), Source.named(name).table(header)[1]), len(set(looks))
-        found, unused = _looks_in(log, site)
+        found, unused, blank = _looks_in(log, site)
         looks += found
         logs += [] if log.rows in [other.rows for other in logs] else [log]
         if repeats := len(found) - (len(set(looks)) - before):
             notes.append(f"{name}: {repeats:,} of its readings repeat others, and count once.")
+        if blank:
+            notes.append(f"{name}: no reading, so nothing learned, in {first_few(blank)}.")
         if unused:
             notes.append(f"{name}: columns not used: {', '.join(unused)}.")
+    counts = Counter(look[:2] for look in set(looks))
+    if pooled := sorted(
+        {site.anomalies[target].name for (target, _), n in counts.items() if n > 1}
+    ):
+        notes.append(
+            f"Readings in one mode differ, and are pooled, for {first_few(pooled)}. To withdraw a "
+            "mistake, update the folder from before it with the corrected table."
+        )
     return logs, looks, notes
 
 
-def _looks_in(log: Log, site: Site) -> tuple[list[Look], list[str]]:
-    """A look for each row that has a reading, and the columns that were not used."""
+def _looks_in(log: Log, site: Site) -> tuple[list[Look], list[str], list[str]]:
+    """A look for each row that has a reading; the columns that were not used; the other rows."""
     model, names = site.model, list(log.rows[0].values) if log.rows else []
     with blaming(log.file):
         columns = match_columns(names, _reading_names(model, names))
         if log.rows and not {node for node, _ in columns.values()} & set(model.readings):
             raise InputError(f"no column is a reading: {', '.join(map(str, model.readings))}")
-        looks, key, find = [], id_column(names) or "", _Targets(site)
+        looks, blank, key, find = [], [], id_column(names) or "", _Targets(site)
         for row, seen in zip(log.rows, observe(log.rows, columns, model), strict=True):
             mode = seen.pop(str(model.mode), None)
             if seen:
@@ -79,9 +91,11 @@ def _looks_in(log: Log, site: Site) -> tuple[list[Look], list[str]]:
                         modes = ", ".join(map(str, model.modes))
                         raise InputError(f"the column {model.mode} must give one of {modes}")
                     looks.append(Look(find(row.values[key]), mode, tuple(sorted(seen.items()))))
+            else:
+                blank.append(f"{row.place} ({row.values[key]})")
         if not looks:
             raise InputError("there is no reading in this file")
-    return looks, [name for name in names if name not in columns and name != key]
+    return looks, [name for name in names if name not in columns and name != key], blank
 
 
 def knowledge(site: Site, looks: Sequence[Look]) -> Knowledge:
@@ -138,9 +152,12 @@ class _Targets:
         alike = [name] if name in self._exact else self._alike[self._loosely(name)]
         if len(alike) > 1:
             raise InputError(f'the id "{name}" could be {" or ".join(alike[:4])}')
+        if category(name) in UNKNOWN and not alike:
+            raise InputError("the id is missing")
         if not alike:
-            blank = category(name) in UNKNOWN
-            raise InputError("the id is missing" if blank else f'the survey has no target "{name}"')
+            close = difflib.get_close_matches(name.upper(), self._exact, 1, 0.75)
+            hint = f'; did you mean "{close[0]}"?' if close else ""
+            raise InputError(f'the survey has no target "{name}"{hint}')
         return self._exact[alike[0]]
 
     @staticmethod

@@ -71,7 +71,7 @@ def write_survey(survey: Survey, others: Mapping[str, bytes], folder: Path) -> l
     for_autopilots, notes = missions.mission_files(survey)
     files = {**dict(zip(FILES, contents, strict=True)), **for_autopilots, **others}
     write_files({folder / name: data for name, data in files.items()})
-    retire(folder, missions.PATTERN, files)
+    notes += retire(folder, missions.PATTERN, files)
     return [*notes, f"In {folder}: {', '.join(files)}"]
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from demining import options
+from demining.nodes import MISS_COST
 from treasurehunt import terminal
 from treasurehunt.terminal import option
 
@@ -23,7 +24,7 @@ def simulate(
     fusion: Annotated[str, option("NAME", "bayes or dempster-shafer.")] = "bayes",
     measure: options.Measure = "entropy",
     alpha: options.Alpha = 0.5,
-    miss_cost: options.MissCost = options.MISS_COST,
+    miss_cost: options.MissCost = MISS_COST,
     watch: terminal.Watch = False,
     gif: terminal.Gif = None,
     seed: terminal.Seed = 0,

@@ -19,6 +19,7 @@ from treasurehunt.maps.features import Feature, Record
 from treasurehunt.maps.frame import LocalFrame
 from treasurehunt.maps.sources import Source
 from treasurehunt.planning.hunt import check_targets
+from treasurehunt.terminal import counted
 
 MAX_WIDTH = 50_000  # metres
 FAR = 10_000  # metres; a file with nothing nearer than this is of some other place
@@ -104,6 +105,7 @@ def read_site(
             raise InputError("there is no shape in this file")
         frame = LocalFrame.around(_shapes(features))
         area = _enclosed(features, frame)
+        count = np.count_nonzero(shapely.area(parts(_shapes(features))[0]))
 
     proven = []
     for name in lanes:
@@ -114,6 +116,12 @@ def read_site(
     ground = shapely.union_all([area, *proven])
 
     solids, notes = {}, []
+    if count > 1:
+        notes.append(f"The boundary is {count:,} polygons; the robot may cross where they touch.")
+    if apart := sum(not (lane & area).length for lane in parts([shapely.union_all(proven)])[0]):
+        notes.append(
+            f"{counted(apart, 'lane')} out of touch with the site: no robot can cross the gap."
+        )
     for name in obstacles:
         features = read(name, "obstacles")
         with blaming(name):
@@ -169,7 +177,8 @@ def _enclosed(features: list[Feature], frame: LocalFrame) -> Geometry:
     width = np.ptp(shapely.get_coordinates(pieces), axis=0).max()
     if width > MAX_WIDTH:
         raise InputError(
-            f"the site is {width / 1000:,.0f} km wide; the limit is {MAX_WIDTH // 1000} km"
+            f"the site is {width / 1000:,.0f} km wide; the limit is {MAX_WIDTH // 1000} km. "
+            "If the file has other places too, save the site's polygon by itself"
         )
     dimension = shapely.get_dimensions(pieces)
     pieces, owner = pieces[dimension == dimension.max()], owner[dimension == dimension.max()]

@@ -11,7 +11,7 @@ import shapely
 from shapely import Geometry
 
 import treasurehunt as th
-from demining.nodes import MINE
+from demining.nodes import MINE, MISS_COST
 from demining.readings import Knowledge
 from demining.rover import Rover
 from demining.site import Anomaly, Site
@@ -49,7 +49,7 @@ class Orders:
     robots: int = 1
     weights: th.Weights | None = None
     stay_on_lanes: bool = False
-    measure: th.Measure = field(default_factory=th.Measure)
+    measure: th.Measure = field(default_factory=lambda: th.Measure(costs={MINE: MISS_COST}))
 
 
 class BestLook(NamedTuple):

@@ -8,12 +8,13 @@ from typing import Any, Literal
 import shapely
 
 from demining.evidence import default_model, named_model
+from demining.nodes import MINE
 from demining.readings import Log
 from demining.rover import Rover
 from demining.site import Anomaly, Site
 from demining.survey import Orders
-from treasurehunt import InputError, Weights
-from treasurehunt.documents import Section, Shape, json_bytes, read_document
+from treasurehunt import InputError, Measure, Weights
+from treasurehunt.documents import Amount, Section, Shape, json_bytes, read_document
 from treasurehunt.files import blaming
 from treasurehunt.maps.features import Record
 from treasurehunt.maps.frame import LocalFrame
@@ -50,6 +51,7 @@ class _Survey(Section):
     robots: int
     weights: tuple[float, float, float] | None = None
     stay_on_lanes: bool
+    miss_cost: Amount
     targets: list[_Target]
     readings: list[_Log]
 
@@ -67,6 +69,7 @@ def survey_files(site: Site, orders: Orders, logs: Sequence[Log]) -> dict[str, b
         "own_model": not site.synthetic,
         **{key: getattr(orders, key) for key in _AS_THEY_ARE},
         "rover": rover,
+        "miss_cost": orders.measure.costs[MINE],
         "weights": orders.weights and astuple(orders.weights),
         "targets": [
             {"name": a.name, "shape": a.shape.wkt, "size_cm": a.size_cm, "record": a.record}
@@ -88,6 +91,7 @@ def load_survey(folder: Path) -> tuple[Site, Orders, list[Log]]:
             raise InputError("there is no target in this file")
         orders = Orders(
             rover=saved.rover,
+            measure=Measure(costs={MINE: saved.miss_cost}),
             weights=saved.weights and Weights(*saved.weights),
             **{key: getattr(saved, key) for key in _AS_THEY_ARE},
         )
@@ -109,8 +113,8 @@ def check_nothing_is_lost(folder: Path, logs: Sequence[Log]) -> None:
         for log in load_survey(folder)[2]:
             if not kept.issuperset(map(_filled, log.rows)):
                 raise InputError(
-                    f"{folder} holds the readings of {log.file}, which this would lose; "
-                    "update that folder, or choose another --out"
+                    f"{folder} holds the readings of {log.file}, which this would lose. "
+                    "To correct them, choose another --out; to add to them, update that folder"
                 )
 
 

@@ -236,6 +236,7 @@ def test_readings_as_people_type_them_are_the_same(update):
         ([HEADER, [*FIRST[:5], "lots"]], 'row 2, column "gpr_metal": "lots" is not one of'),
         ([["id", "mode", "depth"], FIRST[:3]], "5 has no unit"),
         ([["id", "echo"], ["A1", "3"]], "no column is a reading"),
+        ([HEADER, [*FIRST[:3], "0.3", *FIRST[4:]]], "is the column's unit right"),
         ([HEADER], "there is no reading"),
     ],
 )
@@ -318,3 +319,17 @@ def test_a_totals_row_is_not_taken_for_a_mine(tmp_path):
         "learn", table, "--label=what", "--not-mine=stone", "--reading=echo", "--share=0.1"
     )
     assert "row 202 sums up the others" in result.stderr
+
+
+def test_the_miss_cost_stays_and_what_is_pooled_or_blank_is_told(survey, tmp_path):
+    rows = [HEADER, FIRST, [*FIRST[:5], "high"], ["A2", "depth-search", "", "", "", ""]]
+    words = "--readings", write_table(tmp_path / "r.csv", rows), "--model=synthetic", "--effort=0"
+    invoke("update", survey, *words, "--miss-cost=200", "--out", tmp_path / "s-2")
+    told = invoke("update", tmp_path / "s-2", *words).stdout
+    assert "weighs 200 false alarms" in told and "are pooled, for A1" in told
+    assert "nothing learned, in row 4 (A2)" in told
+
+
+def test_a_lane_that_stops_short_of_the_site_is_pointed_out(tmp_path):
+    lanes = write_geojson(tmp_path / "l.json", [degrees(shapely.box(-9, 0, -1, 6))])
+    assert "1 lane out of touch" in plan(tmp_path, lanes=lanes, start=typed(-5, 3)).stdout

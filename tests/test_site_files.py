@@ -191,7 +191,7 @@ def changed(column, value):
         (changed(1, "48,1"), "row 3 has more cells than the header"),
         (changed(0, "A1"), 'row 3: the id "A1" is also that of row 2'),
         ([*changed(0, '"A2'), ROWS[2]], "row 3: a quotation mark is not closed"),
-        (changed(3, "-4"), 'row 3, column "size_cm": a size must be above 0'),
+        (changed(3, "-4"), 'row 3, column "size_cm": a size must be from 1'),
         (changed(3, '"1,200"'), "could be 1200 or 1.2"),
         (changed(4, "damp"), '"damp" is not one of dry, wet, saturated'),
         (changed(4, "0.3"), "fraction or per cent"),

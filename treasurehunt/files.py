@@ -101,8 +101,13 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
                 moves.callback(draft.replace, path)
 
 
-def retire(folder: Path, pattern: str, current: Container[str]) -> None:
-    """Rename an earlier plan's files, so that none is taken to belong to this one."""
-    for old in list(folder.iterdir()):
-        if re.fullmatch(pattern, old.name) and old.name not in current:
-            old.replace(old.with_name(f"{old.name}.outdated"))
+def retire(folder: Path, pattern: str, current: Container[str]) -> list[str]:
+    """Rename an earlier plan's files, lest they be taken for this one's. Returns what to tell."""
+    old = [
+        p
+        for p in sorted(folder.iterdir())
+        if re.fullmatch(pattern, p.name) and p.name not in current
+    ]
+    for path in old:
+        path.replace(path.with_name(f"{path.name}.outdated"))
+    return ["An earlier plan's mission files were renamed .outdated."] if old else []

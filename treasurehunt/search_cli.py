@@ -1,5 +1,6 @@
 """The `treasurehunt search` commands. Heavy libraries are imported once there is work for them."""
 
+import math
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +14,7 @@ from treasurehunt.maps import numbers
 from treasurehunt.terminal import option
 
 app = terminal.make_app("Plan a search for a lost target.")
+AIMS = {"let": "expected time", "dtr": "discounted detection", "detection": "detection"}
 RESERVE = 0.2  # of the endurance
 EXAMPLE_LAUNCH = "30.0,-40.0"
 
@@ -49,8 +51,10 @@ def grid(
 
             figure = searches.draw_grid_plan(search, plan.paths, headline)
             write_files({picture: plans.picture_bytes(figure, kind)})
-    proof = f"It scores {plan.value:.4g} for {aim.name}, and no plan more than {plan.bound:.4g}."
-    lines = [f"{headline} {f'No plan is better for {aim.name}.' if plan.optimal else proof}"]
+    proof = (
+        f"It scores {plan.value:.4g} for {AIMS[aim.name]}, and no plan more than {plan.bound:.4g}."
+    )
+    lines = [f"{headline} {f'No plan is better for {AIMS[aim.name]}.' if plan.optimal else proof}"]
     for agent, path in enumerate(plan.paths.tolist(), 1):
         lines.append(f"Agent {agent}: {' '.join(f'{row},{column}' for row, column in path)}")
     terminal.conclude(search_file.grid_plan_document(plan), lines, as_json)
@@ -95,6 +99,8 @@ def fly(
     """Plan drones' routes over real ground. With no prior, plans the bundled example."""
     with terminal.reporting() as progress:
         if not (prior or last_known):
+            if launch and math.dist(*map(numbers.position, (launch, EXAMPLE_LAUNCH))) > 1:
+                raise InputError("give a prior's file, or --last-known with its --spread")
             prior, no_fly = (
                 str(asset("search/areas.geojson")),
                 no_fly or [str(asset("search/no-fly.geojson"))],
@@ -158,9 +164,8 @@ def fly(
             *given.notes,
             *sortie_files.write_sortie(sortie, found, given.raster, zones, frame, altitude, out),
         ]
-    files = f"In {out}: {', '.join(sortie_files.FILES)}"
-    lines = [*sortie_files.summary(found, fleet.drones), *notes, files]
-    terminal.conclude(found | {"notes": notes, "out": str(out)}, lines, as_json)
+    lines = [*sortie_files.summary(found, fleet.drones), *notes]
+    terminal.conclude(found | {"notes": notes[:-1], "out": str(out)}, lines, as_json)
 
 
 @app.command()
@@ -195,7 +200,8 @@ def track(
     lines = [
         f"The track is {'lost' if done.lost else 'held'}: the error is {found['final_error']:.2f} "
         f"after {terminal.counted(chase.steps, 'step')}, and {found['rms_error']:.2f} RMS.",
-        f"Its mean normalised error is {found['mean_normalised_error']:.2f}, where 2 is honest.",
+        f"Its mean normalised error is {found['mean_normalised_error']:.2f}, where 2 "
+        "means that it knows its error.",
         f"Of {terminal.counted(found['measurements'], 'measurement')}, {found['late']:,} came late "
         f"and {found['dropped']:,} were dropped.",
         f"The animation is in {gif}",

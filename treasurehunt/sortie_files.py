@@ -52,7 +52,8 @@ def summary(found: dict[str, Any], drones: int) -> list[str]:
     lengths = found["lengths"]
     lines = [
         f"{found['detection']:.1%} chance of finding the target in {found['minutes']:.0f} min: "
-        f"{counted(len(lengths), 'drone')}, up to {max(lengths) / 1000:.1f} km each, "
+        f"{counted(len(lengths), 'drone')}, up to {max(lengths) / 1000:.1f} km"
+        f"{' each' * (len(lengths) > 1)}, "
         f"{found['pod']:.0%} detection per pass."
     ]
     if len(lengths) < drones:
@@ -79,7 +80,7 @@ def write_sortie(
     altitude: float | None,
     folder: Path,
 ) -> list[str]:
-    """Write `FILES` and, given an altitude, the missions. Returns what to tell of those.
+    """Write `FILES` and, given an altitude, the missions. Returns what to tell, the files last.
 
     `found` is the sortie's `figures`.
     """
@@ -116,5 +117,5 @@ def write_sortie(
         flights, notes = sortie_missions.mission_files(sortie, zones, frame, altitude)
         files |= flights
     write_files({folder / name: data for name, data in files.items()})
-    retire(folder, sortie_missions.PATTERN, files)
-    return notes
+    notes += retire(folder, sortie_missions.PATTERN, files)
+    return [*notes, f"In {folder}: {', '.join(files)}"]

@@ -12,6 +12,7 @@ from treasurehunt.maps.frame import LocalFrame
 
 PATTERN = r"drone-\d+\.(plan|waypoints)"
 SEPARATION = 10.0  # metres of height between drones
+CEILING = 120  # metres
 APART = 60  # seconds between any two drones' take-offs and landings
 
 
@@ -29,14 +30,17 @@ def mission_files(
             route, height, fleet.speed, not fleet.one_way, fleet.turn_radius
         )
         if zones.dwithin(shapely.Point(line[-1]), fleet.turn_radius):
-            notes.append(f"Drone {n} has no mission: it would end by circling into a no-fly zone.")
+            notes.append(
+                f"Drone {n} has no mission: it would end by circling into a no-fly zone. "
+                "Launch more than a turn radius from the zones."
+            )
         elif reason := missions.too_long(items):
             notes.append(f"Drone {n} has no mission: {reason}. Plan a shorter range.")
         else:
             plan = missions.ground_control_plan(items, route[0], fleet.speed, fences, vehicle)
             files[f"drone-{n}.plan"] = plan
             files[f"drone-{n}.waypoints"] = missions.waypoint_file(items, route[0])
-    return files, [*_instructions(sortie, altitude), *notes]
+    return files, [*(_instructions(sortie, altitude) if files else ()), *notes]
 
 
 def launch_times(sortie: Sortie) -> list[int]:
@@ -57,11 +61,13 @@ def _instructions(sortie: Sortie, altitude: float) -> list[str]:
     heights = f"{altitude:g} m" if top == altitude else f"{altitude:g} to {top:g} m"
     notes = [f"The missions fly {heights} above the launch point, and do not follow the terrain."]
     if top > altitude:
-        minutes = ", ".join(f"{time / 60:g}" for time in launch_times(sortie))
+        times = ", ".join(f"{time // 60}:{time % 60:02}" for time in launch_times(sortie))
         notes.append(
-            f"Each drone flies {SEPARATION:g} m above the one before. Launch them after {minutes} "
-            "minutes, so that they take off and land one at a time."
+            f"Each drone flies {SEPARATION:g} m above the one before. Launch them at {times} "
+            "on a stopwatch, so that they take off and land one at a time."
         )
+    if top > CEILING:
+        notes.append(f"That is above {CEILING} m, the limit for drones in many countries.")
     if fleet.turn_radius or fleet.one_way:
         waiting = "circling" if fleet.turn_radius else "hovering at"
         notes.append(f"Each mission ends by {waiting} its last waypoint; the pilot must land it.")

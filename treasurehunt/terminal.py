@@ -183,6 +183,9 @@ def not_measured(reasons: dict[Any, str]) -> list[str]:
     lines = []
     for reason in dict.fromkeys(reasons.values()):
         names = [str(name) for name, why in reasons.items() if why == reason]
-        more = f" and {len(names) - 6:,} more" if len(names) > 6 else ""
-        lines.append(f"Not measured ({reason}): {', '.join(names[:6])}{more}")
+        lines.append(f"Not measured ({reason}): {first_few(names)}")
     return lines
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:6]) + (f" and {len(names) - 6:,} more" if len(names) > 6 else "")

@@ -11,8 +11,7 @@ from shapely import affinity
 import treasurehunt as th
 from demining.evidence import default_model
 from demining.experiments.baselines import BASELINES, FIXED_MODE, NEAREST, baseline
-from demining.nodes import GROUND, IR_READINGS, MINE
-from demining.options import MISS_COST
+from demining.nodes import GROUND, IR_READINGS, MINE, MISS_COST
 from demining.simulation import scores
 from demining.simulation.minefield import OBJECTS, Minefield, random_minefield
 from demining.simulation.run import Run

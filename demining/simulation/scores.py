@@ -131,7 +131,8 @@ def summary(found: dict[str, Any], miss_cost: float) -> list[str]:
     unseen = sum(mine["why"] == "seen by no sensor" for mine in found["missed_mines"])
     lines = [
         f"A simulated field of {counted(found['objects'], 'object')}, {found['mines']} of them "
-        f"mines. IR saw {found['seen_by_ir']}, and missed {found['mines_unseen_by_ir']} mines.",
+        f"mines. IR saw {found['seen_by_ir']} of the objects, among them "
+        f"{found['mines'] - found['mines_unseen_by_ir']} of the mines.",
         f"Measured {counted(found['targets'], 'target')} in {found['distance']:,.0f} m with "
         f"{counted(found['looks'], 'look')}, found {found['found_by_gpr']} that IR had not, and "
         f"planned again {counted(found['replans'], 'time')}.",
@@ -148,9 +149,9 @@ def summary(found: dict[str, Any], miss_cost: float) -> list[str]:
         lines.append(f"{'  Is ' + truth:12}{''.join(cells)}")
     lines.append(
         f"Missed {counted(len(found['missed_mines']), 'mine')}: {unseen} that no sensor saw, and "
-        f"{len(found['missed_mines']) - unseen} ranked low. "
-        f"Drove over a mine {counted(found['drove_over'], 'time')}."
+        f"{len(found['missed_mines']) - unseen} ranked low."
     )
+    lines.append(f"Drove over a mine {counted(found['drove_over'], 'time')}.")
     if found["stranded"]:
         lines.append(f"{counted(found['stranded'], 'robot')} found no way on, and stopped.")
     return [*lines, "The field, the readings and the sensor tables are synthetic."]

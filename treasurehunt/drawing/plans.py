@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import shapely
-from matplotlib import patheffects
+from matplotlib import colormaps, patheffects
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
@@ -27,6 +27,7 @@ ROUTES = ("#0b62b5", "#08845f", "#8a3fb0", "#1b9cc4", "#5d6b12", "#c2408f")
 VIEW: dict[str, Any] = {"facecolor": "#5fb0ee", "edgecolor": "none", "alpha": 0.35}
 LANES: dict[str, Any] = {"facecolor": "#cfe8cf", "edgecolor": "none", "zorder": 1.2}
 HALO: list[Any] = [patheffects.withStroke(linewidth=1.8, foreground="white")]
+SHADES = colormaps["YlOrRd"].with_extremes(under="#6baed6")
 MAX_LABELS = 250
 
 
@@ -45,10 +46,11 @@ def draw_plan(
     """A map of a plan, with a scale bar and a legend.
 
     `north` adds an arrow along the y axis. `left_out` are targets that the scenario lacks,
-    which are marked as not measured. `lanes` are shaded, and `span` fixes the colours' scale.
+    which are marked as not measured. `lanes` are shaded, and `span` fixes the colours' scale,
+    below which targets are blue.
     """
     world = scenario.world
-    low, high = np.reshape(world.workspace.bounds, (2, 2))
+    low, high = _view(scenario, plan)
     margin = 0.04 * max(high - low)
     width, height = high - low + 2 * margin
     map_width = float(np.clip(9.0 * width / height, 7.0, 12.0))
@@ -95,6 +97,18 @@ def draw_plan(
     ):
         figure.text(*box(0.4, height, 0, 0)[:2], text, {"color": INK, **style}, parse_math=False)
     return figure
+
+
+def _view(scenario: Scenario, plan: PlanarPlan) -> tuple[Floats, Floats]:
+    """The corners of the workspace or, if all that happens is in a small part of it, of that."""
+    world, paths = scenario.world, (route.poses[:, :2] for route in plan.routes)
+    ends = np.array(scenario.ends)[:, :2]
+    busy = np.vstack([shapely.get_coordinates(world.target_shapes), ends, *paths])
+    low, high = np.reshape(world.workspace.bounds, (2, 2))
+    room = 0.15 * np.ptp(busy, axis=0).max() + 4 * world.robot.reach
+    if np.ptp(busy, axis=0).max() + 2 * room < max(high - low) / 2:
+        return busy.min(axis=0) - room, busy.max(axis=0) + room
+    return low, high
 
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
@@ -181,7 +195,7 @@ def _draw_targets(
     least, most = span or (min(best.values(), default=0), max(best.values(), default=0))
     x, y = spots.T
     dots = axes.scatter(
-        x[: len(best)], y[: len(best)], size, list(best.values()), cmap="YlOrRd", edgecolors=INK,
+        x[: len(best)], y[: len(best)], size, list(best.values()), cmap=SHADES, edgecolors=INK,
         norm=Normalize(least if least < most else 0, most or 1), linewidths=size / 70, zorder=5,
     )  # fmt: skip
     axes.scatter(x[missed], y[missed], 2.6 * size, INK, marker="x", linewidths=size / 45, zorder=4)

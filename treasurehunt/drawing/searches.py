@@ -9,6 +9,7 @@ from shapely import Geometry
 
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.drawing.plans import INK, ROUTES, draw_scale, fill
+from treasurehunt.flight.coverage import along, points_at
 from treasurehunt.flight.planner import Sortie
 from treasurehunt.search.grid import GridSearch
 
@@ -46,6 +47,10 @@ def draw_sortie(sortie: Sortie, zones: Geometry, title: str) -> Figure:
     ][:12]
     for n, line in enumerate(sortie.lines):
         plate = {"boxstyle": "circle,pad=0.2", "fc": ROUTES[n % len(ROUTES)], "ec": "white"}
+        metres = along(line)[-1] * np.linspace(0.05, 0.95, 8)
+        for tail, head in zip(points_at(line, metres), points_at(line, metres + 0.01), strict=True):
+            arrow = {"arrowstyle": "-|>", "color": plate["fc"], "shrinkA": 0, "shrinkB": 0}
+            axes.annotate("", tuple(head), tuple(tail), arrowprops=arrow)
         x, y = line[len(line) // 2]
         axes.text(x, y, str(n + 1), color="white", size=8, ha="center", va="center", bbox=plate)
     entries += axes.plot(0, 0, "^", color=INK, mec="white", ms=11, label="Launch", zorder=6)
@@ -93,5 +98,6 @@ def draw_grid_plan(search: GridSearch, paths: Ints, title: str = "") -> Figure:
         rows, columns = np.r_[[start], path].T + 0.4 * ((agent + 0.5) / len(paths) - 0.5)
         axes.plot(columns, rows, "*-", markevery=[0], ms=13, color=ROUTES[agent % len(ROUTES)])
     axes.set(xlabel="Column", ylabel="Row")
+    axes.locator_params(integer=True)
     axes.set_title(title, size=10, wrap=True)
     return figure

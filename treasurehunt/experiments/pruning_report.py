@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from treasurehunt.experiments import reports
 from treasurehunt.experiments.pruning import LIMITED, RULES
 from treasurehunt.experiments.runner import Row
-from treasurehunt.experiments.statistics import estimate, exponent, figure, paired_p, proportion
+from treasurehunt.experiments.statistics import estimate, exponent, figure, paired_p
 
 SWEEPS = {
     "targets": "Targets",
@@ -20,6 +20,7 @@ SWEEPS = {
     "resolution": "Cell width (m)",
     "d_M": "d_M (m)",
 }
+COSTS = ("branches", "labels", "seconds", "peak_mb")
 MEASURES = {"labels": "Labels stored", "seconds": "CPU seconds", "regret": "Mean regret"}
 COLOURS = dict(
     zip(
@@ -46,7 +47,8 @@ def write_report(rows: Sequence[Row], out: Path) -> list[str]:
         "the same cells "
         "less the tree's best profit. Brackets hold 95% confidence intervals. p is from Wilcoxon's "
         "signed-rank test of labels against the default rules on the same worlds. Times include "
-        "bounds and the first plan. All trials are in `results.csv`.",
+        "bounds and the first plan. Dominance and bounds are each on top of equivalence. "
+        "All trials are in `results.csv`.",
     ]
     pictures = {
         "decomposition.png": _decomposition_figure(trials[trials["sweep"] == "decomposition"])
@@ -54,7 +56,7 @@ def write_report(rows: Sequence[Row], out: Path) -> list[str]:
     for sweep, title in SWEEPS.items():
         part = trials[trials["sweep"] == sweep]
         pictures[f"{sweep}.png"] = _sweep_figure(part, sweep)
-        lines += ["", f"## {title}", "", f"![{title}]({sweep}.png)", "", *_table(part, sweep)]
+        lines += ["", f"## {title}", "", f"![{title}]({sweep}.png)", *_table(part, sweep)]
     lines += ["", "## Decomposition", "", "![Time to decompose](decomposition.png)"]
     reports.write(out, "Pruning experiment", findings, lines, pictures)
     return findings
@@ -101,8 +103,7 @@ def _findings(trials: pd.DataFrame) -> list[str]:
         stopped = int((printed["ending"] == "label limit").sum())
         finding = f"Appendix C {name} meets its label limit in {stopped} of {len(printed)} worlds."
         if len(ended):
-            share = proportion(missed, len(ended))
-            finding += f" It misses the optimum in {share} per cent of the {len(ended)} it ends in."
+            finding += f" Of the {len(ended)} in which it ends, it misses the optimum in {missed}."
         findings.append(finding)
     timed = trials[trials["sweep"] == "decomposition"]
     findings.append(
@@ -124,7 +125,7 @@ def _table(trials: pd.DataFrame, sweep: str) -> list[str]:
         "Regret",
         "p",
     ]
-    rows = [heads, ["---"] * len(heads)]
+    rows = []
     for (value, rules), part in trials.groupby([sweep, "rules"], sort=False):
         whole = part[part["ending"] == "complete"].set_index("replicate")
         default = trials[(trials[sweep] == value) & (trials["rules"] == "default")]
@@ -137,11 +138,11 @@ def _table(trials: pd.DataFrame, sweep: str) -> list[str]:
             f"{value:g}",
             rules,
             f"{len(whole)} of {len(part)}" + (f" ({', '.join(stops)})" if stops else ""),
-            *(str(estimate(whole[name])) for name in ("branches", "labels", "seconds", "peak_mb")),
-            str(estimate(whole["regret"], np.mean)),
+            *(str(estimate(whole[name])) * bool(len(whole)) for name in COSTS),
+            str(estimate(whole["regret"], np.mean)) * bool(len(whole)),
             f"{paired_p(whole['labels'], labels):.1g}" if compared else "",
         ])  # fmt: skip
-    return [f"| {' | '.join(row)} |" for row in rows]
+    return reports.table(heads, rows)
 
 
 def _sweep_figure(trials: pd.DataFrame, sweep: str) -> Figure:
@@ -191,5 +192,7 @@ def _style(axes: Axes, x: str, y: str, log: bool) -> None:
         plain = FuncFormatter(lambda value, _: figure(value))
         axes.yaxis.set_major_formatter(plain)
         axes.yaxis.set_minor_formatter(plain if high < 8 * low else NullFormatter())
+        if 8 * low <= high < 300 * low:
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.25)

@@ -6,7 +6,9 @@ import numpy as np
 
 from treasurehunt.arrays import Floats
 from treasurehunt.continuous.model import Aircraft, FlightSearch
-from treasurehunt.continuous.planner import plan_flight
+from treasurehunt.continuous.planner import TRUST, replanned
+from treasurehunt.continuous.value import Valuer
+from treasurehunt.flight.airspace import Airspace
 from treasurehunt.flight.coverage import along
 from treasurehunt.flight.fleet import Fleet
 from treasurehunt.progress import time_left
@@ -16,15 +18,19 @@ from treasurehunt.search.objectives import Objective
 STEP = 1.5  # cells; a step is a sweep width unless the ground needs too many cells for that
 MAX_CELLS, MAX_STEPS = 12_000, 1_500
 SPARE = 1.1  # times the range, since smoothing will shorten the routes
+SHUN = 1.5  # A cell in a zone costs this many times what the best cell gains.
 KEPT = 0.998  # of the probability, along each axis
-PEAK, REACH = 0.85, 0.78  # of the smooth sensor that stands for the sweep; the reach in cells
+PEAK, REACH = 0.9, 0.9  # of the smooth sensor that stands for the sweep; the reach in cells
 
 
-def gliding_routes(points: Floats, masses: Floats, fleet: Fleet, deadline: float) -> list[Floats]:
-    """From points with their probabilities, which are 0 in the zones. Routes may cross those."""
+def gliding_routes(
+    points: Floats, masses: Floats, fleet: Fleet, airspace: Airspace, deadline: float
+) -> list[Floats]:
+    """From points with their probabilities. The routes shun the zones, but may yet cross them."""
+    room = fleet.sweep_width + 2 * fleet.turn_radius
     shares = [(1 - KEPT) / 2, (1 + KEPT) / 2]
     low, high = np.quantile(points, shares, axis=0, weights=masses, method="inverted_cdf")
-    low, high = np.minimum(low, 0) - fleet.sweep_width, np.maximum(high, 0) + fleet.sweep_width
+    low, high = np.minimum(low, 0) - room, np.maximum(high, 0) + room
     cell = max(
         fleet.sweep_width / STEP,
         math.sqrt((high - low).prod() / MAX_CELLS * max(fleet.drones / 5, 1)),
@@ -32,6 +38,8 @@ def gliding_routes(points: Floats, masses: Floats, fleet: Fleet, deadline: float
     )
     edges = [np.arange(a, b + cell, cell) for a, b in zip(low, high, strict=True)]
     prior = np.histogramdd(points, edges, weights=masses)[0].T
+    centres = low + cell * (np.indices(prior.shape)[::-1].reshape(2, -1).T + 0.5)
+    closed = ~airspace.open_at(centres)
     step, (x, y) = STEP * cell, -low / cell - 0.5
     turn = min(step / (1.1 * fleet.turn_radius), 1.5)
     peak, towards = (
@@ -48,7 +56,13 @@ def gliding_routes(points: Floats, masses: Floats, fleet: Fleet, deadline: float
     def planner(part: FlightSearch, objective: Objective) -> Floats:
         if time_left(deadline) == 0:  # Circle on the spot.
             return np.full((fleet.drones, part.horizon), turn)
-        return plan_flight(part, objective, effort=0).turns
+        valuer = Valuer(part, objective)
+        belief = valuer.problem.prior
+        valuer.problem = valuer.problem._replace(
+            prior=np.where(closed, -SHUN * belief.max(), belief)
+        )
+        turns, anew = np.zeros((fleet.drones, part.horizon)), dict.fromkeys(range(fleet.drones), 0)
+        return replanned(valuer, turns, anew, TRUST)[1]
 
     turns = receding(search, Objective("let", heuristic=0.95), planner, ahead, ahead // 3)
     lines = low + cell * (search.states(turns)[..., :2] + 0.5)

@@ -125,7 +125,7 @@ def _drafts(
 
     def draft(kind: str, until: float) -> list[Floats]:
         if kind == "gliding":
-            return gliding_routes(points, masses, fleet, until)
+            return gliding_routes(points, masses, fleet, airspace, until)
         rng = np.random.default_rng([seed, kind == "along arms"])
         return lattice_routes(spots, fleet, kind == "along arms", rng, effort, until)
 
@@ -147,7 +147,8 @@ def _drafts(
 
     return [
         [line + along(line)[:, None] * drift / fleet.speed for line in lines]
-        for lines in side_by_side(refine, drafts, time_left(deadline))
+        # Refining shortens tight loops, so for fixed wings it is not always a gain.
+        for lines in side_by_side(refine, drafts, time_left(deadline)) + drafts[2:]
     ]
 
 

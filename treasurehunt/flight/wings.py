@@ -64,7 +64,7 @@ class Wings:
         return line
 
     def _following(self, guide: Floats, states: Floats) -> Floats | None:
-        way_out = None
+        way_out, skip = None, 0
         while len(guide) > 1:
             for steps in STRETCHES:
                 steps = min(steps, int(self.limit / self.step) + 1 - len(states))
@@ -74,12 +74,14 @@ class Wings:
                     found = self._way_out(longer[-1], self.limit - self.step * (len(longer) - 1))
                     if found is not None:
                         states, way_out, guide = longer, found, guide[passed:]
+                        skip = 0 if len(stretch) > STRETCHES[2] else skip
                         break
             else:
                 if way_out is None or len(way_out) < 6 or passed == len(guide) - 1:
                     break
-                # Turn away along the way out, and take up the draft further on.
-                states, way_out, guide = np.r_[states, way_out[:3]], way_out[3:], guide[6:]
+                # Turn away along the way out, and take up the draft ever further on.
+                skip += int(2 / self.turn)
+                states, way_out, guide = np.r_[states, way_out[:3]], way_out[3:], guide[skip:]
                 if len(guide):
                     guide = np.r_[
                         self._dense(self._route(self.roomy, states[-1], guide[0]))[:-1], guide

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -54,6 +55,7 @@ def _product(
         out = list(keep if number == len(factors) else axis)
         check_size(math.prod(sizes[name] for name in out))
         a, b, c = ([axis[name] for name in some] for some in (names, others, out))
+        operands: list[Any] = [table, a, other, b, c]
         large = math.prod(sizes[name] for name in axis) > LARGE
-        table, names = np.einsum(table, a, other, b, c, optimize=large), out
+        table, names = np.einsum(*operands, optimize=large), out
     return table
