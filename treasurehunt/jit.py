@@ -16,6 +16,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.types.misc import unliteral
 
 from treasurehunt.progress import deadline_after
@@ -33,7 +35,18 @@ def _version(package: Path) -> str:
     return hashlib.sha256(compiled).hexdigest()[:12]
 
 
-def _compile(function: Function, **options: bool) -> Function:
+class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        """Each kernel optimises all that it calls, so to do it here too only doubles the wait."""
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _Unoptimised(self.state.targetctx.codegen(), "helper")
+
+
+def _compile(function: Function, **options: object) -> Function:
     jit = numba.njit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
     compiled = jit(function)
     if not numba.config.DISABLE_JIT:
@@ -74,12 +87,14 @@ def side_by_side(
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return _compile(function, no_cpython_wrapper=True)
+    return _compile(function, no_cpython_wrapper=True, pipeline_class=_HelperCompiler)
 
 
 def inline(function: Function) -> Function:
     """Compile a small function into each kernel that calls it."""
-    return _compile(function, no_cpython_wrapper=True, forceinline=True)
+    return _compile(
+        function, no_cpython_wrapper=True, pipeline_class=_HelperCompiler, forceinline=True
+    )
 
 
 # Kernels draw from numba's own generator, which each seeds on entry; numpy's is left alone.
