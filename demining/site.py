@@ -113,12 +113,13 @@ def read_site(
         with blaming(name):
             _check_place(_shapes(features), frame, area, "every lane")
             proven += _lanes(features, frame)
+    lane_area = shapely.union_all([shapely.Polygon(), *proven])
     ground = shapely.union_all([area, *proven])
 
     solids, notes = {}, []
     if count > 1:
         notes.append(f"The boundary is {count:,} polygons; the robot may cross where they touch.")
-    if apart := sum(not (lane & area).length for lane in parts([shapely.union_all(proven)])[0]):
+    if apart := sum(not (lane & area).length for lane in parts([lane_area])[0]):
         notes.append(
             f"{counted(apart, 'lane')} out of touch with the site: no robot can cross the gap."
         )
@@ -142,7 +143,6 @@ def read_site(
     with blaming(targets):
         _check_place(_shapes(features), frame, area, "every target")
         anomalies, model = _anomalies(features, frame), model or default_model()
-        lane_area = shapely.union_all([shapely.Polygon(), *proven])
         site = Site(frame, area, solids, anomalies, lane_area, model, notes)
         records = [anomaly.record for anomaly in anomalies]
         used = target_columns(records, model)
@@ -232,21 +232,21 @@ def _anomalies(features: list[Feature], frame: LocalFrame) -> list[Anomaly]:
     names = [feature.values.get(column, "") for feature in features]
     places: dict[str, str] = {}
     shapes = frame.to_metres(_shapes(features))
-    for index, (feature, size) in enumerate(zip(records, sizes(records), strict=True)):
+    for index, (record, size) in enumerate(zip(records, sizes(records), strict=True)):
         pieces = shapely.get_parts(shapes[index]) if shapes[index].geom_type == "MultiPoint" else []
         for part, shape in enumerate(pieces if len(pieces) > 1 else [shapes[index]]):
             name = (names[index] or f"#{index + 1}") + (f".{part + 1}" if len(pieces) > 1 else "")
             if shape.is_empty:
-                raise InputError(f"{feature.place}: the position is missing")
+                raise InputError(f"{record.place}: the position is missing")
             if 2 * shapely.minimum_bounding_radius(shape) > MAX_SIZE_CM / 100:
                 raise InputError(
-                    f"{feature.place}: a target must be a point, or a shape of at most "
+                    f"{record.place}: a target must be a point, or a shape of at most "
                     f"{MAX_SIZE_CM // 100} m across"
                 )
             if name in places and plain(column).endswith("id"):
-                raise InputError(f'{feature.place}: the id "{name}" is also that of {places[name]}')
+                raise InputError(f'{record.place}: the id "{name}" is also that of {places[name]}')
             if name in places:  # Names, unlike ids, often repeat: "Untitled Placemark".
                 name = f"{name} #{index + 1}"
-            places[name] = feature.place
-            anomalies.append(Anomaly(name, repaired(shape), size, feature))
+            places[name] = record.place
+            anomalies.append(Anomaly(name, repaired(shape), size, record))
     return anomalies

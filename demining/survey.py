@@ -17,6 +17,7 @@ from demining.rover import Rover
 from demining.site import Anomaly, Site
 from treasurehunt.arrays import Floats
 from treasurehunt.files import blaming
+from treasurehunt.geometry.lines import along, points_at
 from treasurehunt.geometry.shapes import outlines
 from treasurehunt.geometry.verify import pose_fault
 from treasurehunt.geometry.world import Pose, to_radians
@@ -178,11 +179,10 @@ def footprint(centre: shapely.Point, size_cm: float) -> Geometry:
 
 def _strides(path: Floats, stride: float) -> tuple[Floats, Floats]:
     """Poses about a stride apart along a path's drives, and the metres that each stands for."""
-    along = np.r_[0.0, np.cumsum(np.hypot(*np.diff(path[:, :2], axis=0).T))]
-    count = math.ceil(along[-1] / stride)
-    marks = (np.arange(count) + 0.5) * along[-1] / max(count, 1)
-    poses = np.column_stack([np.interp(marks, along, column) for column in path.T])
-    return poses, np.full(count, along[-1] / max(count, 1))
+    length = along(path)[-1]
+    count = math.ceil(length / stride)
+    marks = (np.arange(count) + 0.5) * length / max(count, 1)
+    return points_at(path, marks), np.full(count, length / max(count, 1))
 
 
 def _out_of_bounds(site: Site) -> dict[str, str]:

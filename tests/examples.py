@@ -7,6 +7,7 @@ from oracles import room
 from shapely import LineString, Point, Polygon, affinity, box
 
 import treasurehunt as th
+from treasurehunt.flight.belief import Belief
 
 BODY = box(-0.6, -0.4, 0.6, 0.4)
 VIEW = Polygon([(0.6, 0), (2.2, -0.7), (2.2, 0.7)])
@@ -100,3 +101,10 @@ def random_scenario(seed, **sizes):
         robots=int(rng.choice([1, 1, 1, 2])),
         measure_all=rng.random() < 0.3,
     )
+
+
+def belief_on_grid(mass, west, north, side):
+    """With square cells, the first row in the north."""
+    row, column = np.indices(mass.shape) + 0.5
+    centres = np.stack([west + side * column, north - side * row], axis=-1)
+    return Belief(mass, centres, np.array([[0.0, -side], [side, 0.0]]))

@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 import shapely
+from examples import belief_on_grid
 from pymavlink import mavwp
 from typer.testing import CliRunner
 
 from treasurehunt import NoRouteError
 from treasurehunt.cli import app
-from treasurehunt.flight.belief import Belief
 from treasurehunt.flight.fleet import Fleet
 from treasurehunt.flight.planner import plan_sortie
 
@@ -18,7 +18,7 @@ def blobs(rng):
     mass = sum(
         np.exp(-((x - a) ** 2 + (y - b) ** 2) / 8e4) for a, b in rng.uniform(-700, 700, (3, 2))
     )
-    return Belief.on_grid(mass / mass.sum(), -1200, 1200, 60)
+    return belief_on_grid(mass / mass.sum(), -1200, 1200, 60)
 
 
 @pytest.mark.parametrize("seed", range(12))

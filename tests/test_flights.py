@@ -7,20 +7,22 @@ import pyproj
 import pytest
 import rasterio
 import shapely
+from examples import belief_on_grid
 from pymavlink import mavwp
 from sites import HOME, degrees, lon_lat
 from typer.testing import CliRunner
 
 from treasurehunt.cli import app
 from treasurehunt.flight.belief import Belief
-from treasurehunt.flight.coverage import along, coverage
+from treasurehunt.flight.coverage import coverage
 from treasurehunt.flight.fleet import Fleet
 from treasurehunt.flight.planner import plan_sortie
+from treasurehunt.geometry.lines import along
 from treasurehunt.maps.frame import LocalFrame
 
 LAUNCH = f"{HOME[1]},{HOME[0]}"
 FRAME, WALL = LocalFrame(*HOME), shapely.box(100, -150, 140, 250)
-EVEN = Belief.on_grid(np.full((50, 50), 1 / 2500), -500, 500, 20)
+EVEN = belief_on_grid(np.full((50, 50), 1 / 2500), -500, 500, 20)
 
 
 def geojson(path, *features):

@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
-from examples import robot
+from examples import belief_on_grid, robot
 from shapely import Polygon, box
 from sites import HOME, degrees, lon_lat, write_geojson
 
 import treasurehunt as th
 from treasurehunt import files
-from treasurehunt.flight.belief import Belief
 from treasurehunt.flight.fleet import Fleet
 from treasurehunt.flight.planner import Sortie, plan_sortie
 from treasurehunt.maps import missions
@@ -48,7 +47,7 @@ def test_a_diagonal_costs_its_length():
     corner = np.zeros((9, 9))
     corner[0, -1] = 1  # 800 m east and 800 m north
     with pytest.raises(th.NoRouteError):
-        plan_sortie(Belief.on_grid(corner, -50, 850, 100), Fleet(1, 900, 50, one_way=True))
+        plan_sortie(belief_on_grid(corner, -50, 850, 100), Fleet(1, 900, 50, one_way=True))
 
 
 def test_waypoints_keep_their_millimetres_and_their_decimal_points():

@@ -150,9 +150,10 @@ def _from_polygons(source: Source, frame: LocalFrame, crs: str | None) -> Prior:
             np.meshgrid(xs[1:] - side / 2, ys[1:] + side / 2),
             np.zeros((len(ys) - 1, len(xs) - 1)),
         )
+        mark = numbers.decimal_mark(texts)
         for feature, shape, text in zip(features, shapes, texts, strict=True):
             with blaming(f'{feature.place}, field "{column}"'):
-                weight = numbers.number(text, numbers.decimal_mark(texts))
+                weight = numbers.number(text, mark)
                 if weight < 0:
                     raise InputError(f"{text} is below zero")
             west, south, east, north = shape.bounds

@@ -13,8 +13,8 @@ from treasurehunt.documents import json_bytes
 from treasurehunt.drawing.plans import picture_bytes
 from treasurehunt.drawing.searches import draw_curve, draw_sortie
 from treasurehunt.files import csv_bytes, retire, write_files
-from treasurehunt.flight.coverage import along
 from treasurehunt.flight.planner import Sortie
+from treasurehunt.geometry.lines import along
 from treasurehunt.maps.frame import LocalFrame
 from treasurehunt.maps.rasters import Raster
 from treasurehunt.maps.routes import gpx, kml

@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from treasurehunt.flight.coverage import along
 from treasurehunt.flight.planner import MARGIN, Sortie
+from treasurehunt.geometry.lines import along
 from treasurehunt.maps import missions
 from treasurehunt.maps.fences import fences_for
 from treasurehunt.maps.frame import LocalFrame

@@ -135,15 +135,20 @@ def _efficiency(part: pd.DataFrame) -> Section:
 
 
 def _by_setting(
-    part: pd.DataFrame, key: str, heading: str, others: Sequence[str] = ()
+    part: pd.DataFrame, key: str, heading: str, other: str, other_heading: str
 ) -> list[str]:
     rows = [
-        [setting, method, _mean(runs[key]), _ours_over(same, method, key) if method != OURS else ""]
-        + [_mean(runs[other]) for other in others[::2]]
+        [
+            setting,
+            method,
+            _mean(runs[key]),
+            _ours_over(same, method, key) if method != OURS else "",
+            _mean(runs[other]),
+        ]
         for setting, same in part.groupby("setting", sort=False)
         for method, runs in same.groupby("method", sort=False)
     ]
-    return reports.table(["Setting", "Method", heading, "Ours over it", *others[1::2]], rows)
+    return reports.table(["Setting", "Method", heading, "Ours over it", other_heading], rows)
 
 
 def _span(part: pd.DataFrame, method: str, key: str) -> str:
@@ -154,13 +159,13 @@ def _span(part: pd.DataFrame, method: str, key: str) -> str:
 def _budgets(part: pd.DataFrame) -> Section:
     finding = f"On equal budgets, ours gains {_span(part, NEAREST, 'bits')}."
     lines = ["", "The setting is the budget in metres. Every method uses the best mode."]
-    lines += _by_setting(part, "bits", "Bits", ["expected_bits", "Expected bits"])
+    lines += _by_setting(part, "bits", "Bits", "expected_bits", "Expected bits")
     return Section("Equal distances", finding, lines, figures.bars(part, "bits", "Bits"))
 
 
 def _density(part: pd.DataFrame) -> Section:
     finding = f"At every density, η_J is {_span(part, 'complete coverage', 'error_rate')}'s."
-    lines = _by_setting(part, "error_rate", HEADINGS[2], ["bits_rate", HEADINGS[3]])
+    lines = _by_setting(part, "error_rate", HEADINGS[2], "bits_rate", HEADINGS[3])
     picture = figures.bars(part, "error_rate", "Error removed per metre")
     return Section("The densities of 7.3", finding, lines, picture)
 
@@ -170,7 +175,7 @@ def _overpass(part: pd.DataFrame) -> Section:
     share = ours.get("no overpass", np.nan) / ours.get("standard", np.nan)
     finding = f"A robot that cannot overpass keeps {share:.0%} of the bits per metre."
     lines = ["", "A robot that cannot overpass still drives over mines that IR did not see."]
-    lines += _by_setting(part, "bits_rate", HEADINGS[3], ["drove_over", "Mines driven over"])
+    lines += _by_setting(part, "bits_rate", HEADINGS[3], "drove_over", "Mines driven over")
     picture = figures.bars(part, "bits_rate", "Bits per metre")
     return Section("The robot of 7.4, which cannot overpass", finding, lines, picture)
 

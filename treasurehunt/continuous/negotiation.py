@@ -76,17 +76,14 @@ class Negotiator:
         self._others = np.ones((search.horizon + 1, search.prior.size))
         self._valuer = Valuer(search, objective, self._others)
         self._heard: dict[int, tuple[int, Message]] = {}
-        self._newest: dict[int, int] = {}
         self.turns = replanned(self._valuer, np.zeros((1, search.horizon)), {0: 0}, TRUST)[1]
         self._told = self._message()
 
     def hear(self, message: Message, now: int) -> None:
         """A message that a newer one has overtaken says nothing."""
-        if message.round > self._newest.get(message.sender, -1):
-            self._heard[message.sender], self._newest[message.sender] = (
-                (now, message),
-                message.round,
-            )
+        last = self._heard.get(message.sender)
+        if message.round > (last[1].round if last else -1):
+            self._heard[message.sender] = now, message
 
     def reply(self, now: int, calm: bool) -> Message:
         """Improve my plan around what I last heard of the others', and tell of it."""

@@ -9,8 +9,8 @@ from shapely import Geometry
 
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.drawing.plans import INK, ROUTES, draw_scale, fill
-from treasurehunt.flight.coverage import along, points_at
 from treasurehunt.flight.planner import Sortie
+from treasurehunt.geometry.lines import along, points_at
 from treasurehunt.search.grid import GridSearch
 
 SHADES = "YlOrBr"

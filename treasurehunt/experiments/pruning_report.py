@@ -138,8 +138,8 @@ def _table(trials: pd.DataFrame, sweep: str) -> list[str]:
             f"{value:g}",
             rules,
             f"{len(whole)} of {len(part)}" + (f" ({', '.join(stops)})" if stops else ""),
-            *(str(estimate(whole[name])) * bool(len(whole)) for name in COSTS),
-            str(estimate(whole["regret"], np.mean)) * bool(len(whole)),
+            *(str(estimate(whole[name])) if len(whole) else "" for name in COSTS),
+            str(estimate(whole["regret"], np.mean)) if len(whole) else "",
             f"{paired_p(whole['labels'], labels):.1g}" if compared else "",
         ])  # fmt: skip
     return reports.table(heads, rows)

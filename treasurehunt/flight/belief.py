@@ -41,13 +41,6 @@ class Belief:
         if not self.mass.any():
             raise InputError("the prior has no mass: every cell is 0 or has no data")
 
-    @classmethod
-    def on_grid(cls, mass: Floats, west: float, north: float, side: float) -> "Belief":
-        """With square cells, the first row in the north."""
-        row, column = np.indices(mass.shape) + 0.5
-        centres = np.stack([west + side * column, north - side * row], axis=-1)
-        return cls(mass, centres, np.array([[0.0, -side], [side, 0.0]]))
-
     @cached_property
     def live(self) -> Ints:
         """The cells with any mass, numbered row by row."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import shapely
 from scipy.spatial import KDTree
 
 from treasurehunt.arrays import Floats, Ints
 from treasurehunt.flight.belief import Belief
+from treasurehunt.geometry.lines import along, points_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,19 +33,6 @@ class Coverage:
         order = np.argsort(self.metres)
         totals = np.r_[0.0, np.cumsum(self.chances[order])]
         return np.asarray(totals[np.searchsorted(self.metres[order], metres, "right")])
-
-
-def along(line: Floats) -> Floats:
-    """The distance to each of a line's corners."""
-    return np.concatenate([[0.0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))])
-
-
-def points_at(line: Floats, distances: Floats) -> Floats:
-    return np.column_stack([np.interp(distances, along(line), axis) for axis in line.T])
-
-
-def straightened(line: Floats, tolerance: float) -> Floats:
-    return np.asarray(shapely.get_coordinates(shapely.LineString(line).simplify(tolerance)))
 
 
 def cells_near(belief: Belief, lines: Sequence[Floats], reach: float, seconds: float = 0.0) -> Ints:

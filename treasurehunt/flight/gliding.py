@@ -9,8 +9,8 @@ from treasurehunt.continuous.model import Aircraft, FlightSearch
 from treasurehunt.continuous.planner import TRUST, replanned
 from treasurehunt.continuous.value import Valuer
 from treasurehunt.flight.airspace import Airspace
-from treasurehunt.flight.coverage import along
 from treasurehunt.flight.fleet import Fleet
+from treasurehunt.geometry.lines import along
 from treasurehunt.progress import time_left
 from treasurehunt.search.horizon import receding
 from treasurehunt.search.objectives import Objective

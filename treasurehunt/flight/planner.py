@@ -11,19 +11,13 @@ from treasurehunt.arrays import Floats, Ints
 from treasurehunt.errors import NoRouteError, non_negative
 from treasurehunt.flight.airspace import Airspace
 from treasurehunt.flight.belief import Belief
-from treasurehunt.flight.coverage import (
-    Coverage,
-    along,
-    cells_near,
-    coverage,
-    points_at,
-    straightened,
-)
+from treasurehunt.flight.coverage import Coverage, cells_near, coverage
 from treasurehunt.flight.fleet import Fleet
 from treasurehunt.flight.gliding import gliding_routes
 from treasurehunt.flight.lattice import EARLY, lattice_routes, spots_for
 from treasurehunt.flight.refine import refined
 from treasurehunt.flight.wings import ORIGIN, Wings, widened
+from treasurehunt.geometry.lines import along, points_at, straightened
 from treasurehunt.jit import side_by_side
 from treasurehunt.progress import Progress, deadline_after, silent, time_left
 
@@ -76,7 +70,7 @@ def plan_sortie(
             flown = map(Wings(fleet, airspace, planning, limit).flown, draft)
             lines = [line for line in flown if line is not None]
         else:
-            lines = [_flyable(line, fleet, airspace) for line in draft]
+            lines = [_flyable(line, fleet, airspace, limit) for line in draft]
         for line in lines:
             assert not zones.intersects(shapely.LineString(line)), "a route enters a no-fly zone"
             assert along(line)[-1] <= fleet.range, "a route is beyond the range"
@@ -152,9 +146,9 @@ def _drafts(
     ]
 
 
-def _flyable(line: Floats, fleet: Fleet, airspace: Airspace) -> Floats:
+def _flyable(line: Floats, fleet: Fleet, airspace: Airspace, limit: float) -> Floats:
     """With few waypoints, round the zones, and turning back or ending where the range is up."""
-    line[0], limit = 0.0, fleet.range * (1 - SHORT_BY)
+    line[0] = 0.0
     line = straightened(line, fleet.sweep_width * ROUGH)
     line = airspace.route(np.r_[line, ORIGIN[: not fleet.one_way]])
     line = line[np.r_[True, np.diff(along(line)) > 1e-3]]

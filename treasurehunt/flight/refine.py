@@ -11,9 +11,9 @@ from scipy import ndimage
 
 from treasurehunt.arrays import Bools, Floats, Ints
 from treasurehunt.flight.airspace import Airspace, crosses
-from treasurehunt.flight.coverage import along, points_at
 from treasurehunt.flight.fleet import Fleet
 from treasurehunt.flight.lattice import EARLY
+from treasurehunt.geometry.lines import along, points_at
 from treasurehunt.jit import inline, kernel
 from treasurehunt.progress import paced
 

@@ -14,8 +14,8 @@ from shapely import Geometry
 from treasurehunt.arrays import Bools, Floats
 from treasurehunt.continuous.kinematics import stepped
 from treasurehunt.flight.airspace import Airspace
-from treasurehunt.flight.coverage import along, points_at, straightened
 from treasurehunt.flight.fleet import Fleet
+from treasurehunt.geometry.lines import along, points_at, straightened
 from treasurehunt.geometry.steering import wrap
 from treasurehunt.jit import kernel
 
